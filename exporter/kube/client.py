@@ -1,0 +1,168 @@
+"""GET requests to the API server. Whatever goes wrong comes out as an ApiError."""
+
+import asyncio
+import ssl
+import time
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from email.utils import parsedate_to_datetime
+
+import aiohttp
+import msgspec
+from aiohttp.http_exceptions import HttpProcessingError
+
+from exporter import __version__
+from exporter.kube import schema_pb2 as pb
+from exporter.kube.credentials import Credentials
+from exporter.kube.decode import text
+from exporter.kube.failures import ApiError, Reason, WireError
+from exporter.kube.framing import unwrap
+from exporter.kube.target import Target
+
+PROTOBUF = "application/vnd.kubernetes.protobuf"
+_MAX_SMALL_BODY = 2**16
+_MAX_RETRY_AFTER = 300
+_REASONS = {401: Reason.UNAUTHORIZED, 403: Reason.FORBIDDEN, 410: Reason.EXPIRED, 429: Reason.THROTTLED}
+
+
+class _Version(msgspec.Struct, rename="camel"):
+    git_version: str
+
+
+class _JsonStatus(msgspec.Struct):
+    message: str
+
+
+def status_error(status: pb.Status) -> ApiError:
+    too_new = any(cause.reason == "ResourceVersionTooLarge" for cause in status.details.causes)
+    return ApiError(
+        Reason.EXPIRED if too_new else _REASONS.get(status.code, Reason.SERVER),
+        f"HTTP {status.code}: {text(status.message)[:300]}",
+        retry_after=min(status.details.retryAfterSeconds, _MAX_RETRY_AFTER),
+    )
+
+
+class Client:
+    def __init__(self, target: Target, *, patience: float) -> None:
+        """`patience` is how many seconds any one step may stay silent."""
+        self.server = target.server
+        self._patience = patience
+        self._credentials = Credentials(target, patience=patience)
+        self._proxy = target.proxy or None
+        self._network_errors: tuple[type[Exception], ...] = (
+            aiohttp.ClientError,
+            HttpProcessingError,
+            OSError,
+        )
+        connector = None
+        if target.proxy.startswith("socks5"):
+            import aiohttp_socks as socks  # Slow to import, and seldom needed.
+
+            connector, self._proxy = socks.ProxyConnector.from_url(target.proxy, rdns=True), None
+            self._network_errors += (
+                socks.ProxyError,
+                socks.ProxyConnectionError,
+                socks.ProxyTimeoutError,
+                EOFError,
+            )
+        self._session = aiohttp.ClientSession(
+            connector=connector,
+            # Compressing a list would cost the server more time than sending it does.
+            headers={"User-Agent": f"kube-headroom/{__version__}", "Accept-Encoding": "identity"},
+            timeout=aiohttp.ClientTimeout(connect=patience, sock_read=patience, ceil_threshold=float("inf")),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            read_bufsize=2**19,
+        )
+
+    async def aclose(self) -> None:
+        await self._session.close()
+
+    async def version(self, *, within: float | None = None) -> str | None:
+        """The server's version, or None where it is not ours to read."""
+        await self._credentials.current()  # A plugin's time is not the server's.
+        try:
+            async with asyncio.timeout(within), self.get("/version", {}, accept="application/json") as body:
+                return msgspec.json.decode(await _read_small(body), type=_Version).git_version
+        except TimeoutError:
+            raise ApiError(Reason.TIMEOUT, f"no answer from {self.server} in {within:g} s") from None
+        except (msgspec.DecodeError, UnicodeError):
+            raise WireError("the answer to /version is not from an API server") from None
+        except ApiError as error:
+            if error.reason is Reason.FORBIDDEN:
+                return None
+            raise
+
+    @asynccontextmanager
+    async def get(
+        self, path: str, query: Mapping[str, str], *, accept: str = PROTOBUF
+    ) -> AsyncIterator[aiohttp.StreamReader]:
+        try:
+            async with await self._request(path, query, accept) as response:
+                if response.status != 200:
+                    raise await _refusal(response)
+                if response.content_type != accept:
+                    raise WireError(f"expected {accept} but got {response.content_type[:60]}")
+                yield response.content
+        except TimeoutError:
+            raise ApiError(Reason.TIMEOUT, f"no answer from {self.server} in {self._patience:g} s") from None
+        except (aiohttp.ClientSSLError, ssl.SSLError) as error:
+            raise ApiError(Reason.TLS, f"TLS with {self.server} failed: {_cause(error)}") from None
+        except self._network_errors as error:
+            through = " through the proxy" if self._proxy else ""
+            raise ApiError(
+                Reason.CONNECTION, f"cannot reach {self.server}{through}: {_cause(error)}"
+            ) from None
+
+    async def _request(self, path: str, query: Mapping[str, str], accept: str) -> aiohttp.ClientResponse:
+        """Ask, and after a 401 ask once more if a plugin can give new credentials."""
+        for last_try in (False, True):
+            identity = await self._credentials.current()
+            response = await self._session.get(
+                self.server + path,
+                params=query,
+                headers=[*identity.headers, ("Accept", accept)],
+                ssl=identity.tls,
+                proxy=self._proxy,
+                allow_redirects=False,
+            )
+            if response.status != 401 or identity.grant is None or last_try:
+                break
+            self._credentials.rejected(identity)
+            response.close()
+        return response
+
+
+def _cause(error: BaseException) -> str:
+    """aiohttp's own wording can include the proxy's URL, password and all."""
+    if isinstance(error, aiohttp.ClientResponseError):
+        return f"HTTP {error.status} {error.message[:100]}"
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        return str(error.certificate_error)
+    if isinstance(error, aiohttp.ClientConnectorError):
+        return str(error.os_error) or type(error.os_error).__name__
+    if isinstance(error, aiohttp.ClientPayloadError):
+        return "the answer was cut short"
+    return str(error)[:200] or type(error).__name__
+
+
+async def _read_small(body: aiohttp.StreamReader) -> bytes:
+    data = b""
+    while len(data) < _MAX_SMALL_BODY and (chunk := await body.read(_MAX_SMALL_BODY)):
+        data += chunk
+    return data
+
+
+async def _refusal(response: aiohttp.ClientResponse) -> ApiError:
+    body = await _read_small(response.content)
+    status = pb.Status(message=(response.reason or "").encode(errors="replace").decode())
+    with suppress(WireError, msgspec.DecodeError, UnicodeError):  # A proxy's page says no more than that.
+        if response.content_type == PROTOBUF:
+            status = unwrap(pb.Status, body)
+        else:
+            status.message = msgspec.json.decode(body, type=_JsonStatus).message
+    status.code = response.status
+    header = response.headers.get("Retry-After", "")
+    with suppress(ValueError, OverflowError):
+        seconds = int(header) if header.isdigit() else parsedate_to_datetime(header).timestamp() - time.time()
+        status.details.retryAfterSeconds = round(min(max(seconds, 0), _MAX_RETRY_AFTER))
+    return status_error(status)

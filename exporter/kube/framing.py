@@ -1,0 +1,139 @@
+"""Cutting the API server's byte streams into whole messages as they arrive."""
+
+from typing import TypeVar
+
+from google.protobuf.message import DecodeError, Message
+
+from exporter.kube import schema_pb2 as pb
+from exporter.kube.failures import WireError
+
+M = TypeVar("M", bound=Message)
+
+MAGIC = b"k8s\0"
+MAX_FRAME = 32 * 2**20  # etcd stores objects of up to 1.5 MiB by default.
+_LENGTH_DELIMITED = 2
+_PAYLOAD_TAG = 2 << 3 | _LENGTH_DELIMITED
+
+
+def parse(message: type[M], data: bytes) -> M:
+    try:
+        return message.FromString(data)
+    except DecodeError:
+        raise WireError(f"the answer holds a malformed {message.__name__}") from None
+
+
+def _check_start(body: bytes | bytearray) -> None:
+    if not body.startswith(MAGIC):
+        raise WireError("the answer is not Kubernetes protobuf")
+
+
+def _check_kind(envelope: pb.Envelope, message: type[Message]) -> None:
+    if envelope.type.kind != message.__name__:
+        raise WireError(f"expected a {message.__name__} but got {envelope.type.kind[:40]!r}")
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FRAME:
+        raise WireError(f"a frame of {size} bytes is over the limit of {MAX_FRAME // 2**20} MiB")
+
+
+def unwrap(message: type[M], body: bytes) -> M:
+    """The object in a whole body."""
+    _check_start(body)
+    envelope = parse(pb.Envelope, body[len(MAGIC) :])
+    _check_kind(envelope, message)
+    return parse(message, envelope.payload)
+
+
+def _field(buffer: bytearray, at: int) -> tuple[int, int]:
+    """Where the content of the field at `at` starts and ends. IndexError if its header is not all here."""
+    if buffer[at] & 0x87 != _LENGTH_DELIMITED:
+        raise WireError("the list is malformed")
+    size = shift = 0
+    while shift < 64:
+        at += 1
+        byte = buffer[at]
+        size |= (byte & 0x7F) << shift
+        if byte < 0x80:
+            return at + 1, at + 1 + size
+        shift += 7
+    raise WireError("the list holds a malformed length")
+
+
+class ListCutter:
+    """Cuts a list body into runs of whole items, each of which parses as a short list."""
+
+    def __init__(self, message: type[Message]) -> None:
+        self._message = message
+        self._buffer = bytearray()
+        self._left: int | None = None  # Bytes of the payload not yet given out; None before it starts.
+
+    def feed(self, chunk: bytes) -> bytes:
+        if self._left == 0:
+            return b""  # The envelope ends with two fields that are of no use.
+        buffer = self._buffer
+        buffer += chunk
+        cut = 0
+        try:
+            left = self._left = self._open() if self._left is None else self._left
+            held = len(buffer)
+            while cut < left:
+                start, end = _field(buffer, cut)
+                if end > left:
+                    raise WireError("an item runs past the end of its list")
+                if end > held:
+                    _check_size(end - start)
+                    break
+                cut = end
+        except IndexError:
+            pass  # The rest of this header is in the next chunk.
+        if self._left is None:
+            return b""
+        run = bytes(memoryview(buffer)[:cut])
+        del buffer[:cut]
+        self._left -= cut
+        return run
+
+    def _open(self) -> int:
+        """Consume the envelope up to its payload, and return the payload's size."""
+        buffer = self._buffer
+        if len(buffer) >= len(MAGIC):
+            _check_start(buffer)
+        start, type_end = _field(buffer, len(MAGIC))
+        _check_size(type_end - start)
+        start, end = _field(buffer, type_end)
+        _check_kind(parse(pb.Envelope, bytes(buffer[len(MAGIC) : type_end])), self._message)
+        if buffer[type_end] != _PAYLOAD_TAG:
+            raise WireError("the list has no payload")
+        del buffer[:start]
+        return end - start
+
+    def finish(self) -> None:
+        if self._left != 0:
+            raise WireError("the list was cut short")
+
+
+class WatchCutter:
+    """Cuts a watch body into events, each of which follows its length in four bytes."""
+
+    def __init__(self) -> None:
+        self._buffer = bytearray()
+
+    def feed(self, chunk: bytes) -> list[pb.WatchEvent]:
+        buffer = self._buffer
+        buffer += chunk
+        events = []
+        at = 0
+        while len(buffer) - at >= 4:
+            size = int.from_bytes(buffer[at : at + 4])
+            _check_size(size)
+            if at + 4 + size > len(buffer):
+                break
+            events.append(parse(pb.WatchEvent, bytes(buffer[at + 4 : at + 4 + size])))
+            at += 4 + size
+        del buffer[:at]
+        return events
+
+    def finish(self) -> None:
+        if self._buffer:
+            raise WireError("a watch event was cut short")
