@@ -1,0 +1,1 @@
+"""Clusters saved as JSON or YAML, and the packaged sample."""

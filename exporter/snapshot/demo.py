@@ -1,0 +1,179 @@
+"""The sample cluster behind `--demo`: made up, and the same every time."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+Object = dict[str, Any]
+
+_GI = 2**30
+_ZONES = ("eu-west-1a", "eu-west-1b", "eu-west-1c")
+
+
+class _Pool(NamedTuple):
+    name: str
+    nodes: int
+    instance_type: str
+    cores: int
+    memory_gi: int
+    gpus: int = 0
+
+
+_POOLS = (
+    _Pool("system", 3, "m6i.large", 2, 8),
+    _Pool("general", 6, "m6i.2xlarge", 8, 32),
+    _Pool("batch", 4, "c6i.4xlarge", 16, 32),
+    _Pool("gpu", 2, "g5.12xlarge", 48, 192, gpus=4),
+)
+_TROUBLE = {
+    ("general", 1): "MemoryPressure",
+    ("general", 4): "cordoned",
+    ("batch", 1): "PIDPressure",
+    ("batch", 2): "DiskPressure",
+    ("system", 2): "silent",
+}
+_SWAP_GI = {("general", 0): 8, ("general", 1): 8, ("general", 2): 8, **{("batch", n): 16 for n in range(4)}}
+_TAINTS = {
+    "MemoryPressure": "memory-pressure",
+    "DiskPressure": "disk-pressure",
+    "PIDPressure": "pid-pressure",
+    "cordoned": "unschedulable",
+    "silent": "unreachable",
+}
+
+
+def _container(name: str, requests: str = "", limits: str = "", **more: str) -> Object:
+    """Amounts are `cpu memory gpus`, with `-` for none."""
+
+    def amounts(text: str) -> dict[str, str]:
+        pairs = zip(("cpu", "memory", "nvidia.com/gpu"), text.split(), strict=False)
+        return {resource: amount for resource, amount in pairs if amount != "-"}
+
+    return {"name": name, "resources": {"requests": amounts(requests), "limits": amounts(limits)}, **more}
+
+
+def _spec(*containers: Object, init: tuple[Object, ...] = ()) -> Object:
+    return {"containers": containers, "initContainers": init}
+
+
+_MESH = _container("mesh-proxy", "100m 128Mi", "1 256Mi", restartPolicy="Always")
+_DAEMONS = {
+    "kube-system/kube-proxy": _spec(_container("kube-proxy", "100m")),
+    "monitoring/node-exporter": _spec(_container("node-exporter", "50m 64Mi", "250m 128Mi")),
+}
+_TRAINER = _spec(_container("trainer", "16 64Gi 2", "16 64Gi 2"))
+_TRANSCODE = _spec(_container("ffmpeg", "3 5Gi", "4 6Gi"))
+# Name, pool, replicas and spec. Replicas go round the pool's nodes.
+_WORKLOADS = (
+    ("kube-system/coredns", "system", 3, _spec(_container("coredns", "100m 70Mi", "- 170Mi"))),
+    ("monitoring/prometheus", "system", 2, _spec(_container("prometheus", "1 4Gi", "1500m 6Gi"))),
+    ("shop/storefront", "general", 10, _spec(_container("web", "1 2Gi", "2 3Gi"), init=(_MESH,))),
+    (
+        "shop/checkout",
+        "general",
+        6,
+        _spec(
+            _container("api", "500m 1Gi", "1 2Gi"), init=(_MESH, _container("migrate", "1 512Mi", "1 512Mi"))
+        ),
+    ),
+    (
+        "search/indexer",
+        "general",
+        4,
+        _spec(_container("indexer", "2 12Gi", "4 16Gi"), _container("log-tail")),
+    ),
+    ("data/postgres", "general", 2, _spec(_container("postgres", "1500m 8Gi", "1500m 8Gi"))),
+    ("media/transcode", "batch", 13, _TRANSCODE),
+    ("ci/runner", "batch", 3, _spec(_container("build", "2 4Gi"))),
+    ("ml/trainer", "gpu", 3, _TRAINER),
+)
+
+
+def _node_name(pool: _Pool, index: int) -> str:
+    number = _POOLS.index(pool)
+    return (
+        f"ip-10-0-{16 * (index % 3) + number + 1}-{23 + 37 * index + 11 * number}.eu-west-1.compute.internal"
+    )
+
+
+def _node(pool: _Pool, index: int) -> Object:
+    trouble = _TROUBLE.get((pool.name, index))
+    taints = [{"key": f"node.kubernetes.io/{_TAINTS[trouble]}", "effect": "NoSchedule"}] if trouble else []
+    shared = {"pods": "110"}
+    if pool.gpus:
+        taints.append({"key": "nvidia.com/gpu", "value": "true", "effect": "NoSchedule"})
+        shared["nvidia.com/gpu"] = str(pool.gpus)
+    info: Object = {"kubeletVersion": "v1.32.9" if pool.gpus else "v1.34.3"}
+    if swap := _SWAP_GI.get((pool.name, index)):
+        info["swap"] = {"capacity": swap * _GI}
+    labels = {
+        "eks.amazonaws.com/nodegroup": pool.name,
+        "node.kubernetes.io/instance-type": pool.instance_type,
+        "topology.kubernetes.io/zone": _ZONES[index % 3],
+        "kubernetes.io/arch": "amd64",
+    }
+    conditions = [
+        {
+            "type": kind,
+            "status": "Unknown" if trouble == "silent" else str(kind in ("Ready", trouble)),
+            "lastTransitionTime": "2026-12-01T09:30:00Z"
+            if trouble in (kind, "silent")
+            else "2026-11-02T08:00:00Z",
+        }
+        for kind in ("MemoryPressure", "DiskPressure", "PIDPressure", "Ready")
+    ]
+    return {
+        "kind": "Node",
+        "metadata": {"name": _node_name(pool, index), "labels": labels},
+        "spec": {"unschedulable": trouble == "cordoned", "taints": taints},
+        "status": {
+            "capacity": {
+                "cpu": pool.cores,
+                "memory": f"{pool.memory_gi}Gi",
+                "ephemeral-storage": "100Gi",
+                **shared,
+            },
+            "allocatable": {
+                "cpu": f"{pool.cores * 1000 - 90}m",
+                "memory": f"{pool.memory_gi * 1024 - 1100}Mi",
+                "ephemeral-storage": "89Gi",
+                **shared,
+            },
+            "conditions": conditions,
+            "nodeInfo": info,
+        },
+    }
+
+
+def _pod(workload: str, seed: object, spec: Object, owner: str = "ReplicaSet", **status: Any) -> Object:
+    namespace, name = workload.split("/")
+    suffix = hashlib.sha256(f"{workload}{seed}".encode()).hexdigest()[:5]
+    owners = [{"kind": owner, "controller": True}]
+    return {
+        "kind": "Pod",
+        "metadata": {"namespace": namespace, "name": f"{name}-{suffix}", "ownerReferences": owners},
+        "spec": spec,
+        "status": {"phase": "Running" if "nodeName" in spec else "Pending", **status},
+    }
+
+
+def demo_objects() -> Iterator[Object]:
+    for pool in _POOLS:
+        names = [_node_name(pool, index) for index in range(pool.nodes)]
+        for index, node in enumerate(names):
+            yield _node(pool, index)
+            for workload, spec in _DAEMONS.items():
+                yield _pod(workload, node, {**spec, "nodeName": node}, "DaemonSet")
+        for workload, home, replicas, spec in _WORKLOADS:
+            for replica in range(replicas if home == pool.name else 0):
+                yield _pod(workload, replica, {**spec, "nodeName": names[replica % pool.nodes]})
+    refused = [{"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}]
+    for replica in range(2):
+        yield _pod(
+            "ml/finetune",
+            replica,
+            _spec(_container("trainer", "32 128Gi 4", "32 128Gi 4")),
+            conditions=refused,
+        )
+    yield _pod("media/transcode", "gated", {**_TRANSCODE, "schedulingGates": [{"name": "example.com/quota"}]})
+    yield _pod("media/transcode", "new", _TRANSCODE)
