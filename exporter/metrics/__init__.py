@@ -1,0 +1,1 @@
+"""What each metric is, and how it reaches a scrape."""

@@ -1,0 +1,80 @@
+"""A whole scrape, gzipped, built in steps that are short enough not to hold up the watches."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from typing import TypeVar
+
+from isal import isal_zlib
+from prometheus_client import ProcessCollector, generate_latest
+
+from exporter.accounting.ledger import Statement
+from exporter.accounting.pools import Pool, make_pools
+from exporter.accounting.quantity import Amounts
+from exporter.metrics.collector import DeclaredCollector
+from exporter.metrics.declarations import CLUSTER_METRICS, POOL_LABELS, node_metrics, pool_metrics
+from exporter.metrics.node_lines import NodeLines
+from exporter.metrics.own import OWN_METRICS, Source
+
+T = TypeVar("T")
+
+_GZIP = 16 + isal_zlib.MAX_WBITS
+_PLACES_PER_STEP = 200
+_SLICE_SECONDS = 0.01
+
+
+async def _paced(steps: Iterable[T]) -> AsyncIterator[T]:
+    pause_at = time.monotonic() + _SLICE_SECONDS
+    for step in steps:
+        yield step
+        if time.monotonic() > pause_at:
+            await asyncio.sleep(0)
+            pause_at = time.monotonic() + _SLICE_SECONDS
+
+
+class Exposition:
+    def __init__(self, source: Source, *, kept_labels: Sequence[str], shapes: Mapping[str, Amounts]) -> None:
+        self._source = source
+        self._node_lines = NodeLines(node_metrics(kept_labels))
+        self._pool_metrics = pool_metrics(shapes)
+        self._own = DeclaredCollector(OWN_METRICS, {(): source})
+        self._process = ProcessCollector(registry=None)
+        self._rendering = asyncio.Lock()
+        self._started = 0
+        self._latest = (0, b"")
+
+    async def scrape(self) -> bytes:
+        """A body no older than this call. Scrapers that wait together share one."""
+        needed = self._started + 1
+        async with self._rendering:
+            if self._latest[0] < needed:
+                self._started += 1
+                self._latest = self._started, await self._render()
+            return self._latest[1]
+
+    async def _render(self) -> bytes:
+        source = self._source
+        # Work off a backlog in steps. The bound keeps a storm of events from holding the scrape for ever.
+        for _ in range(2 * len(source.ledger.nodes) // _PLACES_PER_STEP):
+            if source.ledger.settle(_PLACES_PER_STEP):
+                break
+            await asyncio.sleep(0)
+        # The verdict on freshness and the figures that it is about are taken in the same instant.
+        own = generate_latest(self._own) + generate_latest(self._process)
+        statement = source.ledger.statement() if source.usable else None
+        deflate = isal_zlib.compressobj(1, wbits=_GZIP)
+        parts = [deflate.compress(own)]
+        if statement:
+            async for _ in _paced(self._node_lines.update(statement.accounts)):
+                pass
+            parts += [deflate.compress(chunk) async for chunk in _paced(self._node_lines.chunks())]
+            # These grow with pools and namespaces, and the library encodes them in one go.
+            parts.append(deflate.compress(await asyncio.to_thread(self._summaries, statement)))
+        return b"".join([*parts, deflate.flush()])
+
+    def _summaries(self, statement: Statement) -> bytes:
+        pools: dict[tuple[str, ...], Pool] = {
+            (own.name,): own for own in make_pools(statement.accounts.values())
+        }
+        by_pool = generate_latest(DeclaredCollector(self._pool_metrics, pools, POOL_LABELS))
+        return by_pool + generate_latest(DeclaredCollector(CLUSTER_METRICS, {(): statement}))
