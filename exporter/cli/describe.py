@@ -1,0 +1,133 @@
+"""`kube-headroom describe NODE`."""
+
+import argparse
+from collections.abc import Mapping
+from typing import Any
+
+from exporter.accounting.accounts import Account, make_account
+from exporter.accounting.footprint import Footprint
+from exporter.accounting.nodes import PRESSURES, Node
+from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE
+from exporter.cli.figures import Totals, amount, bar, in_base_units, node_json
+from exporter.cli.sources import not_found, read_ledger
+from exporter.cli.terminal import BOLD, RED, YELLOW, Cell, Row, Screen, print_json
+
+_TITLES = {CPU: "CPU", MEMORY: "MEM", STORAGE: "DISK"}
+
+
+def run(options: argparse.Namespace) -> int:
+    name = options.node.removeprefix("node/")
+    ledger = read_ledger(options, only_node=name)
+    node = ledger.nodes.by_name.get(name)
+    if node is None:
+        raise not_found("node", name, ledger.nodes.by_name)
+    pods = dict(sorted(ledger.pods.at(name).items()))
+    account = make_account(node, pods.values())
+    if options.output == "json":
+        print_json(
+            node_json(account, account.resources) | {"pods": [_pod_json(*own) for own in pods.items()]}
+        )
+        return 0
+    screen = Screen()
+    _print_node(screen, account)
+    _print_totals(screen, account)
+    _print_pods(screen, account, pods)
+    return 0
+
+
+def _pod_json(key: str, pod: Footprint) -> dict[str, Any]:
+    return {
+        "namespace": pod.namespace,
+        "name": key.partition("/")[2],
+        "daemon": pod.daemon,
+        "requests": in_base_units({name: value for name, value in pod.requests.items() if name != PODS}),
+        "limits": in_base_units(pod.limits) | dict.fromkeys(pod.unbounded.resources),
+        "unbounded": dict(zip(*pod.unbounded, strict=True)),
+    }
+
+
+def _swap(account: Account) -> str:
+    swap = account.node.swap
+    if not swap:
+        return "none" if swap == 0 else "unknown: this kubelet does not report it"
+    granted = amount(MEMORY, account.swap_allowance or 0)
+    pods = account.swap_eligible_pods
+    return f"{amount(MEMORY, swap)}; LimitedSwap would grant {granted} to {pods} of its pods"
+
+
+def _pressure(node: Node) -> str:
+    statuses = {kind: node.conditions[kind].status for kind in PRESSURES}
+    found = [kind if own == "true" else f"{kind} unknown" for kind, own in statuses.items() if own != "false"]
+    return ", ".join(found) or "none"
+
+
+def _print_node(screen: Screen, account: Account) -> None:
+    node = account.node
+    screen.line(node.name, BOLD)
+    facts = {
+        "pool": node.pool,
+        "zone": node.zone,
+        "type": node.instance_type,
+        "kubelet": node.kubelet_version,
+    }
+    screen.line(", ".join(f"{name} {value}" for name, value in facts.items() if value))
+    screen.line()
+    why = ", ".join(node.obstacles)
+    screen.line(f"Schedulable:  {f'no: {why}' if why else 'yes'}", RED if why else "")
+    screen.line(f"Pressure:     {_pressure(node)}")
+    screen.line(f"Taints:       {', '.join(map(str, node.taints)) or 'none'}")
+    screen.line(f"Swap:         {_swap(account)}")
+    screen.line()
+
+
+def _print_totals(screen: Screen, account: Account) -> None:
+    totals = Totals.of([account])
+    rows: list[Row] = [["RESOURCE", "ALLOCATABLE", "REQUESTS", "", "FREE", "LIMITS"]]
+    for name in account.resources:
+        offered, booked, free, declared = (
+            amount(name, own.get(name, 0))
+            for own in (totals.allocatable, totals.requests, account.free, totals.limits)
+        )
+        limits = Cell("" if name == PODS else declared)
+        if count := account.unbounded_pods.get(name):
+            limits = Cell(
+                f"unbounded ({count} of {account.requests[PODS]} pods; {declared} declared)", YELLOW
+            )
+        rows.append([name, offered, booked, bar(screen, totals.share(name)), free, limits])
+    screen.table("<>>>><", rows)
+    screen.line()
+
+
+def _print_pods(screen: Screen, account: Account, pods: Mapping[str, Footprint]) -> None:
+    if not pods:
+        screen.line("No pods.")
+        return
+    # Hardly any pod bounds its storage, so that is shown only on a node where some pod mentions it.
+    used = [
+        name
+        for name in account.resources
+        if name in (CPU, MEMORY) or (name != PODS and (name in account.requests or name in account.limits))
+    ]
+    heading = ["POD"]
+    for name in used:
+        title = _TITLES.get(name)
+        heading += [f"{title} REQ", f"{title} LIMIT"] if title else [name.rpartition("/")[2].upper()]
+    rows: list[Row] = [[*heading, "NO LIMIT IN"]]
+    for key, pod in pods.items():
+        cells: list[Cell | str] = [key]
+        for name in used:
+            cells.append(amount(name, pod.requests.get(name, 0)))
+            if name in pod.unbounded.resources:
+                cells.append(Cell("unbounded", YELLOW))
+            elif name in _TITLES:
+                cells.append(amount(name, pod.limits.get(name, 0)))
+        rows.append([*cells, _responsible(pod, used)])
+    screen.table("<" + ">" * (len(heading) - 1) + "<", rows)
+
+
+def _responsible(pod: Footprint, shown: list[str]) -> str:
+    lacking: dict[str, list[str]] = {}
+    for resource, containers in zip(*pod.unbounded, strict=True):
+        for container in containers if resource in shown else ():
+            lacking.setdefault(container, []).append(resource)
+    return ", ".join(f"{container} ({', '.join(resources)})" for container, resources in lacking.items())

@@ -1,0 +1,91 @@
+"""Amounts as the reports show them, in tables and in JSON."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from exporter.accounting.accounts import Account, total
+from exporter.accounting.nodes import PRESSURES
+from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE, Amounts, is_hugepages, to_base
+from exporter.cli.terminal import GREEN, RED, YELLOW, Cell, Screen
+
+_BAR = 5
+_UNITS = ("", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei")
+
+
+class Totals(NamedTuple):
+    """Of one node or several."""
+
+    allocatable: Amounts
+    requests: Amounts
+    limits: Amounts
+    unbounded_pods: Amounts
+
+    @classmethod
+    def of(cls, accounts: Sequence[Account]) -> "Totals":
+        return cls(
+            total([own.node.allocatable for own in accounts]),
+            total([own.requests for own in accounts]),
+            total([own.limits for own in accounts]),
+            total([own.unbounded_pods for own in accounts]),
+        )
+
+    def share(self, resource: str) -> float:
+        """Requests as a share of allocatable."""
+        offered, booked = self.allocatable.get(resource, 0), self.requests.get(resource, 0)
+        return booked / offered if offered else float(booked > 0)
+
+    def as_json(self, resources: Iterable[str]) -> dict[str, dict[str, Any]]:
+        return {
+            name: {
+                "allocatable": to_base(name, self.allocatable.get(name, 0)),
+                "requests": to_base(name, self.requests.get(name, 0)),
+                "limits": None if name == PODS else to_base(name, self.limits.get(name, 0)),
+                "unboundedPods": self.unbounded_pods.get(name, 0),
+            }
+            for name in resources
+        }
+
+
+def amount(resource: str, units: int) -> str:
+    """Exact for cpu and counts. Bytes have one decimal in the largest unit that suits."""
+    if resource == CPU:
+        return f"{units}m" if units % 1000 else str(units // 1000)
+    if resource not in (MEMORY, STORAGE) and not is_hugepages(resource):
+        return str(units)
+    power = min(max(units.bit_length() - 1, 0) // 10, len(_UNITS) - 1)
+    return f"{units / 1024**power:.1f}".removesuffix(".0") + _UNITS[power]
+
+
+def brief(resource: str, units: int) -> str:
+    """About three digits, for wide tables."""
+    text = f"{units / 1000:.2f}" if resource == CPU else amount(resource, units)
+    number = text.rstrip("KMGTPEi")
+    value = float(number)
+    return (f"{value:.0f}" if value >= 100 else f"{value:.3g}") + text[len(number) :]
+
+
+def bar(screen: Screen, share: float) -> Cell:
+    filled = min(round(share * _BAR), _BAR)
+    full, empty = "█░" if screen.blocks else "#."
+    style = RED if share >= 0.9 else YELLOW if share >= 0.75 else GREEN
+    return Cell(f"{full * filled}{empty * (_BAR - filled)} {share:4.0%}", style)
+
+
+def in_base_units(amounts: Amounts) -> dict[str, float]:
+    return {name: to_base(name, value) for name, value in amounts.items()}
+
+
+def node_json(account: Account, resources: Iterable[str]) -> dict[str, Any]:
+    node = account.node
+    return {
+        "name": node.name,
+        "pool": node.pool,
+        "zone": node.zone,
+        "instanceType": node.instance_type,
+        "kubeletVersion": node.kubelet_version,
+        "schedulable": not node.obstacles,
+        "reasons": list(node.obstacles),
+        "pressure": {kind: node.conditions[kind].status for kind in PRESSURES},
+        "swapBytes": node.swap,
+        "resources": Totals.of([account]).as_json(resources),
+    }

@@ -1,0 +1,35 @@
+"""The entry point of `kube-headroom` and `kubectl headroom`."""
+
+import gc
+import importlib
+import os
+import signal
+import sys
+from typing import NoReturn
+
+from exporter.cli.options import make_parser
+from exporter.cli.terminal import printable
+from exporter.errors import UserError
+
+ERROR_STATUS = 2  # 1 is `fit --count` saying no.
+
+
+def main() -> NoReturn:
+    # Nearly all that is allocated lives long and holds no cycles, so frequent collections find nothing.
+    gc.set_threshold(50_000, 20, 100)
+    try:
+        options = make_parser().parse_args()
+        if options.command == "serve":
+            signal.signal(signal.SIGTERM, lambda *_: os._exit(0))  # Until the server takes the signal over.
+        # Each command imports only what it needs: the HTTP and Kubernetes libraries take most of a second.
+        status = importlib.import_module(f"exporter.cli.{options.command}").run(options)
+        sys.stdout.flush()
+    except UserError as error:
+        print(f"kube-headroom: {printable(str(error))}", file=sys.stderr, flush=True)
+        status = ERROR_STATUS
+    except KeyboardInterrupt:
+        status = 128 + signal.SIGINT
+    except BrokenPipeError:
+        status = 128 + signal.SIGPIPE
+    # An ordinary exit would free every pod one by one, and wait for a name lookup that may never return.
+    os._exit(status)
