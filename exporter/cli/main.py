@@ -7,6 +7,7 @@ import signal
 import sys
 from typing import NoReturn
 
+from exporter.cli.finder import start_finding
 from exporter.cli.options import make_parser
 from exporter.cli.terminal import printable
 from exporter.errors import UserError
@@ -21,7 +22,9 @@ def main() -> NoReturn:
         options = make_parser().parse_args()
         if options.command == "serve":
             signal.signal(signal.SIGTERM, lambda *_: os._exit(0))  # Until the server takes the signal over.
-        # Each command imports only what it needs: the HTTP and Kubernetes libraries take most of a second.
+        if not (options.demo or options.from_file):
+            options.target = start_finding(options.kubeconfig, options.context)
+        # Each command imports only what it needs: the HTTP libraries alone take 0.2 s.
         status = importlib.import_module(f"exporter.cli.{options.command}").run(options)
         sys.stdout.flush()
     except UserError as error:

@@ -18,9 +18,9 @@ from exporter.accounting.ledger import Ledger
 from exporter.cli.options import labelling
 from exporter.cli.sources import saved_ledger
 from exporter.errors import UserError
+from exporter.kube.cache import Cache
 from exporter.kube.follow import follow, new_health
 from exporter.metrics.exposition import Exposition
-from exporter.metrics.own import Source
 from exporter.web.app import make_app
 from exporter.web.guard import Guard
 
@@ -38,25 +38,23 @@ def run(options: argparse.Namespace) -> int:
     if len(shapes) < len(options.shape):
         raise UserError("two --shape options have the same name")
     guard = Guard(options.web_config)
-    source, feed, origin = _open_source(options)
-    exposition = Exposition(source, kept_labels=labelling(options).kept, shapes=shapes)
-    app = make_app(source, exposition, guard, origin=origin)
+    cache, feed, origin = _open_cache(options)
+    exposition = Exposition(cache, kept_labels=labelling(options).kept, shapes=shapes)
+    app = make_app(cache, exposition, guard, origin=origin)
     gc.freeze()
     return uvloop.new_event_loop().run_until_complete(_serve(app, guard, options.address, feed, origin))
 
 
-def _open_source(options: argparse.Namespace) -> tuple[Source, Feed, str]:
+def _open_cache(options: argparse.Namespace) -> tuple[Cache, Feed, str]:
     if ledger := saved_ledger(options):
         origin = "the sample cluster" if options.demo else ", ".join(options.from_file)
-        return Source(ledger, {}), asyncio.Event().wait, origin
-    from exporter.kube.kubeconfig import find_target
-
-    target = find_target(options.kubeconfig, options.context)
+        return Cache(ledger, {}), asyncio.Event().wait, origin
+    target = options.target()
     timeout = options.watch_timeout
-    source = Source(Ledger(), new_health(watch_timeout=timeout, max_staleness=options.max_staleness))
+    cache = Cache(Ledger(), new_health(watch_timeout=timeout, max_staleness=options.max_staleness))
     return (
-        source,
-        partial(follow, target, *source, labelling=labelling(options), watch_timeout=timeout),
+        cache,
+        partial(follow, target, cache, labelling=labelling(options), watch_timeout=timeout),
         target.server,
     )
 

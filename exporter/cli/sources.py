@@ -30,10 +30,9 @@ def read_ledger(options: argparse.Namespace, *, only_node: str | None = None) ->
         return ledger
     import uvloop
 
-    from exporter.kube.kubeconfig import find_target
     from exporter.kube.survey import survey
 
-    target = find_target(options.kubeconfig, options.context)
+    target = options.target()
     with Progress() as progress:
         reading = survey(target, labelling(options), only_node=only_node, progress=progress.show)
         return uvloop.new_event_loop().run_until_complete(reading)

@@ -4,7 +4,7 @@ import asyncio
 import ssl
 import time
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from email.utils import parsedate_to_datetime
 
 import aiohttp
@@ -13,13 +13,18 @@ from aiohttp.http_exceptions import HttpProcessingError
 
 from exporter import __version__
 from exporter.kube import schema_pb2 as pb
+from exporter.kube.batching import BATCH_BYTES, Batcher
 from exporter.kube.credentials import Credentials
 from exporter.kube.decode import text
 from exporter.kube.failures import ApiError, Reason, WireError
 from exporter.kube.framing import unwrap
 from exporter.kube.target import Target
 
+Body = AsyncIterator[bytes]
+
 PROTOBUF = "application/vnd.kubernetes.protobuf"
+_LIST_LINGER = 0.01
+_WATCH_LINGER = 0.1
 _MAX_SMALL_BODY = 2**16
 _MAX_RETRY_AFTER = 300
 _REASONS = {401: Reason.UNAUTHORIZED, 403: Reason.FORBIDDEN, 410: Reason.EXPIRED, 429: Reason.THROTTLED}
@@ -43,9 +48,10 @@ def status_error(status: pb.Status) -> ApiError:
 
 
 class Client:
-    def __init__(self, target: Target, *, patience: float) -> None:
+    def __init__(self, target: Target, batcher: Batcher, *, patience: float) -> None:
         """`patience` is how many seconds any one step may stay silent."""
         self.server = target.server
+        self._batcher = batcher
         self._patience = patience
         self._credentials = Credentials(target, patience=patience)
         self._proxy = target.proxy or None
@@ -71,7 +77,7 @@ class Client:
             headers={"User-Agent": f"kube-headroom/{__version__}", "Accept-Encoding": "identity"},
             timeout=aiohttp.ClientTimeout(connect=patience, sock_read=patience, ceil_threshold=float("inf")),
             cookie_jar=aiohttp.DummyCookieJar(),
-            read_bufsize=2**19,
+            read_bufsize=BATCH_BYTES // 2,
         )
 
     async def aclose(self) -> None:
@@ -95,14 +101,16 @@ class Client:
     @asynccontextmanager
     async def get(
         self, path: str, query: Mapping[str, str], *, accept: str = PROTOBUF
-    ) -> AsyncIterator[aiohttp.StreamReader]:
+    ) -> AsyncIterator[Body]:
         try:
             async with await self._request(path, query, accept) as response:
                 if response.status != 200:
                     raise await _refusal(response)
                 if response.content_type != accept:
                     raise WireError(f"expected {accept} but got {response.content_type[:60]}")
-                yield response.content
+                linger = _WATCH_LINGER if "watch" in query else _LIST_LINGER
+                async with aclosing(self._batcher.chunks(response, linger)) as body:
+                    yield body
         except TimeoutError:
             raise ApiError(Reason.TIMEOUT, f"no answer from {self.server} in {self._patience:g} s") from None
         except (aiohttp.ClientSSLError, ssl.SSLError) as error:
@@ -145,15 +153,17 @@ def _cause(error: BaseException) -> str:
     return str(error)[:200] or type(error).__name__
 
 
-async def _read_small(body: aiohttp.StreamReader) -> bytes:
+async def _read_small(body: Body) -> bytes:
     data = b""
-    while len(data) < _MAX_SMALL_BODY and (chunk := await body.read(_MAX_SMALL_BODY)):
+    async for chunk in body:
         data += chunk
+        if len(data) > _MAX_SMALL_BODY:
+            break
     return data
 
 
 async def _refusal(response: aiohttp.ClientResponse) -> ApiError:
-    body = await _read_small(response.content)
+    body = await _read_small(response.content.iter_any())
     status = pb.Status(message=(response.reason or "").encode(errors="replace").decode())
     with suppress(WireError, msgspec.DecodeError, UnicodeError):  # A proxy's page says no more than that.
         if response.content_type == PROTOBUF:

@@ -1,12 +1,11 @@
 """Following a live cluster with two informers."""
 
 import asyncio
-from collections.abc import Mapping
 from contextlib import aclosing
 
-from exporter.accounting.ledger import Ledger
 from exporter.accounting.nodes import Labelling
 from exporter.accounting.versions import Resize
+from exporter.kube.cache import Cache
 from exporter.kube.client import Client
 from exporter.kube.decode import rule_for
 from exporter.kube.health import Health
@@ -23,10 +22,9 @@ def new_health(*, watch_timeout: int, max_staleness: float) -> dict[str, Health]
     return {kind: Health(watch_timeout * _SILENCE_LIMIT, max_staleness) for kind in ("nodes", "pods")}
 
 
-async def follow(
-    target: Target, ledger: Ledger, health: Mapping[str, Health], *, labelling: Labelling, watch_timeout: int
-) -> None:
+async def follow(target: Target, cache: Cache, *, labelling: Labelling, watch_timeout: int) -> None:
     """Keep the ledger current. This ends only by being cancelled or by a bug, which it raises."""
+    ledger, health, batcher = cache.ledger, cache.health, cache.batcher
 
     async def find_rule() -> Resize:
         version = await client.version()
@@ -35,7 +33,7 @@ async def follow(
         return rule_for(ledger, version)
 
     async with (
-        aclosing(Client(target, patience=watch_timeout * _PATIENCE)) as client,
+        aclosing(Client(target, batcher, patience=watch_timeout * _PATIENCE)) as client,
         asyncio.TaskGroup() as group,
     ):
         nodes, pods = NodeStore(ledger, labelling), PodStore(ledger, find_rule)

@@ -113,7 +113,7 @@ class Informer(Generic[Item]):
             # An open watch proves nothing until it has lasted: an expired version is refused in an event.
             sound = asyncio.get_running_loop().call_later(SHORTEST_WATCH, self._in_contact, time.monotonic())
             try:
-                async for chunk in body.iter_any():
+                async for chunk in body:
                     for event in cutter.feed(chunk):
                         self._handle(event)
             finally:

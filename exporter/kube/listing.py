@@ -5,10 +5,8 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from typing import Generic, NamedTuple, TypeVar
 
-from aiohttp import StreamReader
-
 from exporter.kube import schema_pb2 as pb
-from exporter.kube.client import Client
+from exporter.kube.client import Body, Client
 from exporter.kube.decode import FINISHED_PHASES, text
 from exporter.kube.failures import ApiError, Reason, WireError
 from exporter.kube.framing import ListCutter, parse
@@ -49,7 +47,7 @@ def is_older(version: str, than: str) -> bool:
 @asynccontextmanager
 async def request(
     client: Client, kind: Kind[Item], query: Mapping[str, str], *, path: str = ""
-) -> AsyncIterator[StreamReader]:
+) -> AsyncIterator[Body]:
     selector = {"fieldSelector": kind.selector} if kind.selector else {}
     try:
         async with client.get(path or f"/api/v1/{kind.resource}", {**selector, **query}) as body:
@@ -61,14 +59,12 @@ async def request(
         raise ApiError(Reason.FORBIDDEN, f"{remedy} ({error})") from None
 
 
-async def _read_page(
-    body: StreamReader, kind: Kind[Item], take: Callable[[Sequence[Item]], None]
-) -> pb.ListMeta:
+async def _read_page(body: Body, kind: Kind[Item], take: Callable[[Sequence[Item]], None]) -> pb.ListMeta:
     loop = asyncio.get_running_loop()
     cutter = ListCutter(kind.items)
     metadata = pb.ListMeta()
     pause_at = loop.time() + _SLICE_SECONDS
-    async for chunk in body.iter_any():
+    async for chunk in body:
         batch = parse(kind.items, cutter.feed(chunk))
         batch.DiscardUnknownFields()
         metadata.MergeFrom(batch.metadata)

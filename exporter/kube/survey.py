@@ -7,6 +7,7 @@ from contextlib import aclosing
 from exporter.accounting.ledger import Ledger
 from exporter.accounting.nodes import Labelling
 from exporter.accounting.versions import Resize
+from exporter.kube.batching import Batcher
 from exporter.kube.client import Client
 from exporter.kube.decode import rule_for
 from exporter.kube.failures import ApiError, Reason
@@ -48,7 +49,7 @@ async def survey(
                 await asyncio.sleep(error.retry_after or 1)
         store.commit()
 
-    async with aclosing(Client(target, patience=_PATIENCE)) as client:
+    async with aclosing(Client(target, Batcher(), patience=_PATIENCE)) as client:
         version = await client.version(within=_FIRST_ANSWER)
         if only_node is None:
             await load(nodes, nodes.kind)

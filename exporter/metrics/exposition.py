@@ -11,10 +11,11 @@ from prometheus_client import ProcessCollector, generate_latest
 from exporter.accounting.ledger import Statement
 from exporter.accounting.pools import Pool, make_pools
 from exporter.accounting.quantity import Amounts
+from exporter.kube.cache import Cache
 from exporter.metrics.collector import DeclaredCollector
 from exporter.metrics.declarations import CLUSTER_METRICS, POOL_LABELS, node_metrics, pool_metrics
 from exporter.metrics.node_lines import NodeLines
-from exporter.metrics.own import OWN_METRICS, Source
+from exporter.metrics.own import OWN_METRICS
 
 T = TypeVar("T")
 
@@ -33,11 +34,11 @@ async def _paced(steps: Iterable[T]) -> AsyncIterator[T]:
 
 
 class Exposition:
-    def __init__(self, source: Source, *, kept_labels: Sequence[str], shapes: Mapping[str, Amounts]) -> None:
-        self._source = source
+    def __init__(self, cache: Cache, *, kept_labels: Sequence[str], shapes: Mapping[str, Amounts]) -> None:
+        self._cache = cache
         self._node_lines = NodeLines(node_metrics(kept_labels))
         self._pool_metrics = pool_metrics(shapes)
-        self._own = DeclaredCollector(OWN_METRICS, {(): source})
+        self._own = DeclaredCollector(OWN_METRICS, {(): cache})
         self._process = ProcessCollector(registry=None)
         self._rendering = asyncio.Lock()
         self._started = 0
@@ -53,15 +54,16 @@ class Exposition:
             return self._latest[1]
 
     async def _render(self) -> bytes:
-        source = self._source
+        cache = self._cache
+        await cache.batcher.flush()
         # Work off a backlog in steps. The bound keeps a storm of events from holding the scrape for ever.
-        for _ in range(2 * len(source.ledger.nodes) // _PLACES_PER_STEP):
-            if source.ledger.settle(_PLACES_PER_STEP):
+        for _ in range(2 * len(cache.ledger.nodes) // _PLACES_PER_STEP):
+            if cache.ledger.settle(_PLACES_PER_STEP):
                 break
             await asyncio.sleep(0)
         # The verdict on freshness and the figures that it is about are taken in the same instant.
         own = generate_latest(self._own) + generate_latest(self._process)
-        statement = source.ledger.statement() if source.usable else None
+        statement = cache.ledger.statement() if cache.usable else None
         deflate = isal_zlib.compressobj(1, wbits=_GZIP)
         parts = [deflate.compress(own)]
         if statement:

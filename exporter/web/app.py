@@ -14,8 +14,8 @@ from isal import igzip
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from exporter import __version__
+from exporter.kube.cache import Cache
 from exporter.metrics.exposition import Exposition
-from exporter.metrics.own import Source
 from exporter.web.guard import Guard
 
 log = logging.getLogger(__name__)
@@ -43,8 +43,8 @@ def _pieces(gzipped: bytes, *, unzip: bool) -> Iterator[bytes]:
 
 
 class _Endpoints:
-    def __init__(self, source: Source, exposition: Exposition, guard: Guard, origin: str) -> None:
-        self._source = source
+    def __init__(self, cache: Cache, exposition: Exposition, guard: Guard, origin: str) -> None:
+        self._cache = cache
         self._exposition = exposition
         self._guard = guard
         self._origin = origin
@@ -80,16 +80,16 @@ class _Endpoints:
         return web.Response(text="ok\n")
 
     async def readyz(self, _: web.Request) -> web.Response:
-        if self._source.usable:
+        if self._cache.usable:
             return web.Response(text="ok\n")
         return web.Response(status=503, text="no fresh view of the cluster\n")
 
     async def page(self, _: web.Request) -> web.Response:
-        source = self._source
-        state = f"{len(source.ledger.nodes)} nodes and {len(source.ledger.pods)} pods."
-        if not source.usable:
+        cache = self._cache
+        state = f"{len(cache.ledger.nodes)} nodes and {len(cache.ledger.pods)} pods."
+        if not cache.usable:
             state = "Blind: there is no fresh view of the cluster, so its series are withheld."
-        elif not source.up:
+        elif not cache.up:
             state = f"Out of contact. Last seen: {state}"
         text = _PAGE.format(version=__version__, origin=html.escape(self._origin), state=state)
         return web.Response(text=text, content_type="text/html")
@@ -114,8 +114,8 @@ async def _send(request: web.Request, gzipped: bytes) -> web.StreamResponse:
     return response
 
 
-def make_app(source: Source, exposition: Exposition, guard: Guard, *, origin: str) -> web.Application:
-    endpoints = _Endpoints(source, exposition, guard, origin)
+def make_app(cache: Cache, exposition: Exposition, guard: Guard, *, origin: str) -> web.Application:
+    endpoints = _Endpoints(cache, exposition, guard, origin)
     app = web.Application(middlewares=[endpoints.protect])
     app.on_response_prepare.append(endpoints.add_headers)
     app.router.add_get("/", endpoints.page)
