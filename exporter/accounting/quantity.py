@@ -7,7 +7,7 @@ cpu and whole units for the rest.
 
 import decimal
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 Amounts = Mapping[str, int]
 
@@ -56,7 +56,7 @@ def is_hugepages(resource: str) -> bool:
     return resource.startswith("hugepages-")
 
 
-def in_order(*amounts: Amounts) -> tuple[str, ...]:
+def in_order(*names: Iterable[str]) -> tuple[str, ...]:
     """The four standard resources, then any other that is named."""
-    others = set().union(*amounts).difference(STANDARD)
+    others = set().union(*names).difference(STANDARD)
     return (*STANDARD, *sorted(others)) if others else STANDARD

@@ -36,7 +36,7 @@ def _assess(pool: Pool, shape: Amounts, *, named: bool) -> dict[str, Any]:
     return {
         "name": pool.name,
         "nodes": len(pool.accounts),
-        "openNodes": len(pool.open),
+        "openNodes": pool.open_nodes,
         "fits": pool.fits(shape),
         "limitedBy": dict(pool.limiting(shape).most_common()),
         "taints": list(map(str, pool.taints)),

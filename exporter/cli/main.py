@@ -1,6 +1,5 @@
 """The entry point of `kube-headroom` and `kubectl headroom`."""
 
-import gc
 import importlib
 import os
 import signal
@@ -9,6 +8,7 @@ from typing import NoReturn
 
 from exporter.cli.finder import start_finding
 from exporter.cli.options import make_parser
+from exporter.cli.startup import import_aiohttp, tune_memory
 from exporter.cli.terminal import printable
 from exporter.errors import UserError
 
@@ -16,14 +16,14 @@ ERROR_STATUS = 2  # 1 is `fit --count` saying no.
 
 
 def main() -> NoReturn:
-    # Nearly all that is allocated lives long and holds no cycles, so frequent collections find nothing.
-    gc.set_threshold(50_000, 20, 100)
+    tune_memory()
     try:
         options = make_parser().parse_args()
         if options.command == "serve":
             signal.signal(signal.SIGTERM, lambda *_: os._exit(0))  # Until the server takes the signal over.
         if not (options.demo or options.from_file):
             options.target = start_finding(options.kubeconfig, options.context)
+            import_aiohttp()
         # Each command imports only what it needs: the HTTP libraries alone take 0.2 s.
         status = importlib.import_module(f"exporter.cli.{options.command}").run(options)
         sys.stdout.flush()

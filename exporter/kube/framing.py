@@ -15,9 +15,9 @@ _LENGTH_DELIMITED = 2
 _PAYLOAD_TAG = 2 << 3 | _LENGTH_DELIMITED
 
 
-def parse(message: type[M], data: bytes) -> M:
+def parse(message: type[M], data: bytes | bytearray) -> M:
     try:
-        return message.FromString(data)
+        return message.FromString(data)  # type: ignore[arg-type]  # Any buffer will do.
     except DecodeError:
         raise WireError(f"the answer holds a malformed {message.__name__}") from None
 
@@ -68,7 +68,7 @@ class ListCutter:
         self._buffer = bytearray()
         self._left: int | None = None  # Bytes of the payload not yet given out; None before it starts.
 
-    def feed(self, chunk: bytes) -> bytes:
+    def feed(self, chunk: bytes) -> bytes | bytearray:
         if self._left == 0:
             return b""  # The envelope ends with two fields that are of no use.
         buffer = self._buffer
@@ -89,10 +89,12 @@ class ListCutter:
             pass  # The rest of this header is in the next chunk.
         if self._left is None:
             return b""
-        run = bytes(memoryview(buffer)[:cut])
-        del buffer[:cut]
         self._left -= cut
-        return run
+        if not cut:
+            return b""
+        self._buffer = buffer[cut:]
+        del buffer[cut:]
+        return buffer
 
     def _open(self) -> int:
         """Consume the envelope up to its payload, and return the payload's size."""

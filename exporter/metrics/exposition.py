@@ -2,10 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Mapping, Sequence
 
-from isal import isal_zlib
 from prometheus_client import ProcessCollector, generate_latest
 
 from exporter.accounting.ledger import Statement
@@ -16,18 +14,15 @@ from exporter.metrics.collector import DeclaredCollector
 from exporter.metrics.declarations import CLUSTER_METRICS, POOL_LABELS, node_metrics, pool_metrics
 from exporter.metrics.node_lines import NodeLines
 from exporter.metrics.own import OWN_METRICS
+from exporter.metrics.segments import Segment, gzip_of
 
-T = TypeVar("T")
-
-_GZIP = 16 + isal_zlib.MAX_WBITS
 _PLACES_PER_STEP = 200
 _SLICE_SECONDS = 0.01
 
 
-async def _paced(steps: Iterable[T]) -> AsyncIterator[T]:
+async def _pace(steps: Iterable[None]) -> None:
     pause_at = time.monotonic() + _SLICE_SECONDS
-    for step in steps:
-        yield step
+    for _ in steps:
         if time.monotonic() > pause_at:
             await asyncio.sleep(0)
             pause_at = time.monotonic() + _SLICE_SECONDS
@@ -64,15 +59,12 @@ class Exposition:
         # The verdict on freshness and the figures that it is about are taken in the same instant.
         own = generate_latest(self._own) + generate_latest(self._process)
         statement = cache.ledger.statement() if cache.usable else None
-        deflate = isal_zlib.compressobj(1, wbits=_GZIP)
-        parts = [deflate.compress(own)]
-        if statement:
-            async for _ in _paced(self._node_lines.update(statement.accounts)):
-                pass
-            parts += [deflate.compress(chunk) async for chunk in _paced(self._node_lines.chunks())]
-            # These grow with pools and namespaces, and the library encodes them in one go.
-            parts.append(deflate.compress(await asyncio.to_thread(self._summaries, statement)))
-        return b"".join([*parts, deflate.flush()])
+        if statement is None:
+            return gzip_of([Segment(own)])
+        await _pace(self._node_lines.update(statement.accounts))
+        # These grow with pools and namespaces, and the library encodes them in one go.
+        summaries = await asyncio.to_thread(self._summaries, statement)
+        return gzip_of([Segment(own), *self._node_lines.segments(), Segment(summaries)])
 
     def _summaries(self, statement: Statement) -> bytes:
         pools: dict[tuple[str, ...], Pool] = {

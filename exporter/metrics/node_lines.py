@@ -12,6 +12,7 @@ from prometheus_client.utils import floatToGoString
 from exporter.accounting.accounts import Account
 from exporter.metrics.collector import DeclaredCollector
 from exporter.metrics.declarations import NODE_LABELS, Declaration
+from exporter.metrics.segments import Segment
 
 _NODES_PER_STEP = 50
 _NODES_PER_CHUNK = 500
@@ -27,8 +28,10 @@ def _escape(value: str) -> str:
 class _Family:
     def __init__(self, declared: Declaration[Account]) -> None:
         self.declared = declared
-        self.header = generate_latest(DeclaredCollector([declared], {}))
-        self.lines: dict[str, bytes] = {}
+        self._header = generate_latest(DeclaredCollector([declared], {}))
+        self._lines: dict[str, bytes] = {}
+        self._changed = False
+        self.segment = Segment(self._header)
         self._templates: dict[tuple[str, ...], tuple[str, str]] = {}
 
     def _template(self, values: tuple[str, ...]) -> tuple[str, str]:
@@ -46,7 +49,22 @@ class _Family:
         for values, value in self.declared.samples(account):
             before, after = self._templates.get(values) or self._template(values)
             text += f"{before}{identity}{after}{_number(value)}\n"
-        self.lines[account.node.name] = text.encode()
+        lines, name = text.encode(), account.node.name
+        if self._lines.get(name) != lines:
+            self._lines[name] = lines
+            self._changed = True
+
+    def remove(self, name: str) -> None:
+        del self._lines[name]
+        self._changed = True
+
+    def compress(self) -> Iterator[None]:
+        if self._changed:
+            segment, lines = Segment(self._header), list(self._lines.values())
+            for start in range(0, len(lines), _NODES_PER_CHUNK):
+                segment.add(b"".join(lines[start : start + _NODES_PER_CHUNK]))
+                yield
+            self.segment, self._changed = segment, False
 
 
 class NodeLines:
@@ -61,7 +79,7 @@ class NodeLines:
         for name in written.keys() - accounts.keys():
             del written[name]
             for family in self._families:
-                del family.lines[name]
+                family.remove(name)
         changed = [account for name, account in accounts.items() if written.get(name) is not account]
         for count, account in enumerate(changed, 1):
             node = account.node
@@ -74,10 +92,8 @@ class NodeLines:
             written[node.name] = account
             if count % _NODES_PER_STEP == 0:
                 yield
-
-    def chunks(self) -> Iterator[bytes]:
         for family in self._families:
-            yield family.header
-            lines = list(family.lines.values())
-            for start in range(0, len(lines), _NODES_PER_CHUNK):
-                yield b"".join(lines[start : start + _NODES_PER_CHUNK])
+            yield from family.compress()
+
+    def segments(self) -> list[Segment]:
+        return [family.segment for family in self._families]

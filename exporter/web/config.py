@@ -82,6 +82,8 @@ def read_config(path: Path) -> WebConfig:
         if len(documents) != 1:
             raise ValueError("it holds several documents" if documents else "it is empty")
         config = msgspec.convert(documents[0], WebConfig, strict=False)
+        if "tls_server_config" in documents[0] and config.tls_server_config == TlsConfig():
+            raise ValueError("TLS needs both a certificate and a key")
     except OSError as error:
         raise UserError(f"cannot read web config {path}: {error.strerror}") from None
     except (ValueError, msgspec.ValidationError) as error:

@@ -1,0 +1,23 @@
+"""Process-wide settings that make start-up and the first list cheaper."""
+
+import gc
+import importlib
+import os
+
+
+def tune_memory() -> None:
+    # Nearly all that is allocated lives long and holds no cycles, so frequent collections find nothing.
+    gc.set_threshold(50_000, 20, 100)
+    # Freeing a block of this size makes glibc keep such blocks, and not fault in new pages for each batch.
+    bytes(2**22)
+
+
+def import_aiohttp() -> None:
+    """On import aiohttp spends 50 ms parsing the system's CAs, for a TLS context that we never use."""
+    usual = os.environ.get("SSL_CERT_FILE")
+    os.environ["SSL_CERT_FILE"] = os.devnull
+    importlib.import_module("aiohttp")
+    if usual is None:
+        del os.environ["SSL_CERT_FILE"]
+    else:
+        os.environ["SSL_CERT_FILE"] = usual
