@@ -15,7 +15,7 @@ BATCH_BYTES = 2**19
 
 
 def _wake_at(connection: socket.socket, size: int) -> None:
-    with suppress(OSError):  # It may just have closed.
+    with suppress(OSError, ValueError):  # It may just have closed.
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, size)
 
 

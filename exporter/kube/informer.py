@@ -52,7 +52,7 @@ class Informer(Generic[Item]):
         self._version: str | None = "0"  # The newest seen; None when only etcd itself can be trusted.
         self._must_list = True
         self._failures = 0  # Since the last sound watch.
-        self._logged: dict[Reason, float] = {}
+        self._logged: dict[tuple[Reason, bool], float] = {}
 
     async def run(self) -> None:
         while True:
@@ -166,8 +166,10 @@ class Informer(Generic[Item]):
             Reason.PROTOCOL,
         )
         now = time.monotonic()
-        news = reason not in self._logged or now - self._logged[reason] > LOG_AGAIN_AFTER
+        # A refused list and a refused watch need different remedies, so each is logged.
+        topic = reason, reason is Reason.FORBIDDEN and self._must_list
+        news = topic not in self._logged or now - self._logged[topic] > LOG_AGAIN_AFTER
         if news:
-            self._logged[reason] = now
+            self._logged[topic] = now
         fields = {"kind": self._kind.resource, "reason": reason, "error": str(error)}
         log.log(logging.WARNING if news else logging.DEBUG, "out of contact; retrying", extra=fields)

@@ -13,6 +13,7 @@ from exporter.yaml_values import YamlReader
 
 MAX_BYTES = 6 * 2**30  # kubectl prints about 2 GiB for 150,000 pods, and 4 GiB with their managed fields.
 _CHUNK = 2**20
+_SEPARATOR = re.compile(rb"(---\s*)+")
 _JSON_START = re.compile(r'\s*(\[\s*)?(\{\s*("|\}|$)|\])')
 
 
@@ -95,7 +96,8 @@ def _json_documents(data: memoryview) -> Iterator[msgspec.Raw]:
             end = offset + int(where[2]) - 1
             document = msgspec.json.decode(data[offset:end], type=msgspec.Raw)
         yield document
-        offset = end
+        separator = _SEPARATOR.match(data, end)
+        offset = separator.end() if separator else end
 
 
 def _objects(raw: msgspec.Raw, implied_kind: str | None) -> Iterator[Found]:
