@@ -1,0 +1,50 @@
+"""Programs from conda-forge, fetched once into a cache."""
+
+import asyncio
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import rattler
+from rattler.exceptions import SolverError
+
+NEWEST = "1.34.3"
+OLDEST = "1.29.4"
+_PACKAGES = {
+    "etcd": "etcd=3.4.16",
+    "prometheus": "prometheus=2.34.0",
+    "helm": "kubernetes-helm=3.19.0",
+    "kubectl": "kubernetes-client={version}",
+    "kube-apiserver": "kubernetes-server={version}",
+    "kube-scheduler": "kubernetes-server={version}",
+}
+
+
+class UnavailableError(Exception):
+    """This platform has no such program."""
+
+
+def binary(name: str, version: str = NEWEST) -> str:
+    if name == "promtool":
+        if found := shutil.which(name):
+            return found
+        raise UnavailableError("promtool is not on PATH; it comes with Prometheus, but not from conda-forge")
+    spec = _PACKAGES[name].format(version=version)
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kube-headroom"
+    prefix = cache / spec.replace("=", "-")
+    if not (prefix / ".complete").exists():
+        with ThreadPoolExecutor(1) as thread:  # The caller may be inside an event loop.
+            thread.submit(asyncio.run, _install(spec, prefix)).result()
+        (prefix / ".complete").touch()
+    return str(prefix / "bin" / name)
+
+
+async def _install(spec: str, prefix: Path) -> None:
+    try:
+        records = await rattler.solve(
+            ["conda-forge"], [spec], virtual_packages=rattler.VirtualPackage.detect()
+        )
+    except SolverError as error:
+        raise UnavailableError(f"conda-forge has no {spec} for this platform") from error
+    await rattler.install(records, target_prefix=prefix, show_progress=False)

@@ -1,0 +1,131 @@
+import json
+import random
+
+import pytest
+
+from testbed.binaries import NEWEST, OLDEST, binary
+from testbed.control_plane import ADMIN, path_of
+from testbed.processes import output
+from testbed.scheduler import Scheduler
+from tests.awkward import SEED, Churn, awkward_pod
+from tests.faults import FaultProxy, answer
+from tests.objects import (
+    POD_CASES,
+    as_list,
+    case_objects,
+    check_case,
+    cluster_lines,
+    conditions,
+    headroom,
+    ledger_of_files,
+    node,
+    pod,
+    refusal,
+    scrape_of,
+    scrape_of_ledger,
+    taint,
+)
+
+
+def test_worked_cases_by_watch_and_by_list(plane, serve):
+    watching = serve("--kubeconfig", plane.kubeconfig())
+    watching.synced()
+    for case in POD_CASES:
+        host, guest = case_objects(case)
+        debug = guest["spec"].pop("ephemeralContainers", None)
+        plane.create(host, guest)
+        if debug:
+            change = {"spec": {"ephemeralContainers": debug}}
+            plane.call("PATCH", f"{path_of(guest)}/ephemeralcontainers", change).json()
+    for exporter in (watching, serve("--kubeconfig", plane.kubeconfig())):
+        for case in POD_CASES:
+            exporter.until(lambda scrape, case=case: check_case(scrape, case) is None)
+
+
+@pytest.mark.parametrize("version", [NEWEST, OLDEST])
+def test_requests_equal_the_schedulers_cache(plane, serve, start):
+    churn = Churn(plane, nodes=40, pods=300)
+    scheduler, exporter = start(Scheduler(plane)), serve("--kubeconfig", plane.kubeconfig())
+    scheduler.wait_for(scheduler.ready)
+    for _ in range(3):
+
+        def agrees(scrape):
+            assert scrape.requests() == scheduler.requests()
+            return len(scrape.requests()) == 40
+
+        exporter.until(agrees, seconds=20)
+        for _ in range(200):
+            churn.step()
+    assert exporter.until(agrees).value("headroom_informer_relists_total", kind="pods") == 0
+
+
+def test_files_read_the_same_as_the_cluster(plane, serve):
+    rng = random.Random(SEED)
+    items = [node(f"n{n}", pool="a", zone="abc"[n % 3]) for n in range(30)]
+    items += [awkward_pod(rng, f"p{n}", f"n{n % 30}") for n in range(150)]
+    plane.create(*items)
+    live = cluster_lines(serve("--kubeconfig", plane.kubeconfig()).synced())
+    get = binary("kubectl"), "--kubeconfig", plane.kubeconfig({"token": ADMIN}), "get"
+    for saved in (
+        [output(*get, "nodes,pods", "-A", "-o", "json")],
+        [output(*get, "nodes,pods", "-A", "-o", "yaml", "--show-managed-fields")],
+        [output(*get, "--raw", f"/api/v1/{kind}") for kind in ("nodes", "pods")],
+    ):
+        assert cluster_lines(scrape_of_ledger(ledger_of_files(*saved))) == live
+    assert cluster_lines(scrape_of(*items)) == live  # As typed, so our defaulting is the server's.
+    for report in (["nodes"], ["describe", "n1"], ["fit", "cpu=1"]):
+        from_file = headroom(*report, "-ojson", "--from-file=-", stdin=json.dumps(as_list(*items)).encode())
+        from_server = headroom(*report, "-ojson", "--kubeconfig", plane.kubeconfig())
+        assert json.loads(from_server.stdout) == json.loads(from_file.stdout)
+
+
+def test_describe_fetches_one_nodes_pods(plane, start):
+    plane.create(node("worker-1"), node("worker-2"), pod("here", "worker-1"), pod("there", "worker-2"))
+    proxy = start(FaultProxy(plane))
+    shown = headroom("describe", "worker-1", "--kubeconfig", proxy.kubeconfig()).stdout
+    assert ("default/here" in shown, "default/there" in shown) == (True, False)
+    assert "did you mean worker-" in refusal("describe", "worker,=3", "--kubeconfig", proxy.kubeconfig())
+    (request,) = proxy.seen("list")
+    assert request.query["fieldSelector"].endswith(",spec.nodeName=worker-1")
+
+
+def test_the_resize_rule_follows_a_server_upgrade(plane, serve, start):
+    allocated = {"containerStatuses": [{"name": "app", "allocatedResources": {"cpu": "2"}}]}
+    plane.create(node("n"), pod("p", "n", "1", status=allocated))
+    proxy = start(FaultProxy(plane))
+    exporter = serve("--kubeconfig", proxy.kubeconfig(), "--watch-timeout=1")
+    assert exporter.synced().requests()["n"]["cpu"] == 1
+    proxy.inject(answer(200, b'{"gitVersion": "v1.37.0"}', "application/json"), "version")
+    exporter.until(lambda scrape: scrape.requests()["n"]["cpu"] == 2)
+    proxy.heal()
+    proxy.inject(answer(403), "version")  # Then the kubelets decide.
+    exporter.until(lambda scrape: scrape.up and scrape.requests()["n"]["cpu"] == 1)
+
+
+@pytest.mark.parametrize(("pressure", "expected"), [(False, 10), (True, 6)])
+def test_the_scheduler_binds_exactly_what_fits(plane, serve, start, pressure, expected):
+    pressed = node("pressed")
+    plane.create(pressed, node("cpu", "7"), node("memory", memory="9Gi"), node("slots", has={"pods": "3"}))
+    plane.create(node("cordoned", unschedulable=True), node("tainted", taints=[taint("stray")]))
+    plane.create(pod("on-cpu", "cpu", "1001m"), pod("on-slots", "slots"))
+    exporter = serve("--kubeconfig", plane.kubeconfig(), "--shape=s:cpu=2,memory=4Gi")
+    assert exporter.synced().value("headroom_pool_fits") == 10
+    if pressure:
+        plane.patch(pressed, {"status": {"conditions": conditions(PIDPressure="True")}})
+        plane.patch(pressed, {"spec": {"taints": [taint("node.kubernetes.io/pid-pressure")]}})
+    exporter.until(lambda scrape: scrape.value("headroom_pool_fits") == expected)
+    scheduler = start(Scheduler(plane))
+    scheduler.wait_for(scheduler.ready)
+    plane.create(*(pod(f"new{n}", None, "2", memory="4Gi") for n in range(expected + 1)))
+    scrape = exporter.until(
+        lambda own: (
+            [value for _, value in own.series("headroom_pending_requests", resource="pods")] == [1, 0, 0]
+            and own.value("headroom_informer_objects", kind="pods") == expected + 3
+        )
+    )
+    assert scrape.value("headroom_pool_fits") == 0
+    pods = plane.call("GET", "/api/v1/pods").json()["items"]
+    assert (
+        sum("nodeName" in own["spec"] for own in pods if own["metadata"]["name"].startswith("new"))
+        == expected
+    )

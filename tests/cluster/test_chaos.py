@@ -1,0 +1,64 @@
+import os
+import random
+import statistics
+import time
+
+import psutil
+
+from testbed.scheduler import Scheduler
+from tests.awkward import SEED, Churn
+from tests.cluster.test_faults import BROKEN
+from tests.faults import EXPIRED, FaultProxy, answer, cut
+from tests.objects import node, pod
+
+SECONDS = int(os.environ.get("CHAOS_SECONDS", "25"))
+FAULTS = [fault for fault, _ in BROKEN.values()]
+FAULTS += [EXPIRED, answer(200), answer(429, Retry_After=1), cut(5000), cut(5000, hang=True)]
+
+
+def test_random_faults_under_churn(own_plane, serve, start):
+    plane, rng = own_plane, random.Random(SEED)
+    churn = Churn(plane, nodes=10, pods=150)
+    # Pods that never change, and are spread through the list, so that a partial or doubled sum would show.
+    plane.create(node("still"), *(pod(f"p{n}-still", "still", "1") for n in range(0, 150, 10)))
+    proxy = start(FaultProxy(plane))
+    exporter = serve("--kubeconfig", proxy.kubeconfig(), "--watch-timeout=2", "--max-staleness=5")
+    exporter.synced()
+    memory, scrapes_up = [], 0
+    deadline = time.monotonic() + SECONDS
+    while time.monotonic() < deadline:
+        proxy.heal()
+        match rng.choices(["calm", "fault", "freeze", "refuse", "restart"], [30, 50, 9, 9, 2])[0]:
+            case "fault":
+                verb = rng.choice(["list", "watch", "watch", "probe", "version"])
+                proxy.inject(rng.choice(FAULTS), verb, times=rng.randint(1, 2))
+                proxy.inject(EXPIRED, "watch", times=1) if verb == "list" else proxy.drop()
+            case "freeze":
+                proxy.frozen = True
+            case "refuse":
+                proxy.inject(answer(503))
+                proxy.drop()
+            case "restart":
+                plane.server.kill()
+                plane.start_server()
+        until = time.monotonic() + rng.uniform(1, 5)
+        while time.monotonic() < until:
+            churn.step()
+            scrape = exporter.scrape()
+            scrapes_up += scrape.up
+            if scrape.up or scrape.requests():
+                assert scrape.requests()["still"] == {"cpu": 15, "pods": 15}
+        memory.append(psutil.Process(exporter.popen.pid).memory_info().rss / 2**20)
+
+    proxy.heal()
+    scheduler = start(Scheduler(plane))
+    scheduler.wait_for(scheduler.ready)
+    expected = scheduler.requests()
+    scrape = exporter.until(lambda own: own.up and own.requests() == expected)
+    errors = sum(value for _, value in scrape.series("headroom_informer_errors_total"))
+    third = len(memory) // 3
+    middle, last = statistics.median(memory[third : 2 * third]), statistics.median(memory[2 * third :])
+    print(f"seed {SEED}: {errors:.0f} errors, {scrapes_up} scrapes up, {middle:.1f} then {last:.1f} MiB")
+    assert errors
+    assert scrapes_up
+    assert last - middle < 4

@@ -1,0 +1,131 @@
+"""Nodes and pods for tests, and ways to read them back."""
+
+import gzip
+import json
+import tempfile
+from pathlib import Path
+
+import uvloop
+import yaml
+
+from exporter.accounting.nodes import Labelling
+from exporter.kube.cache import Cache
+from exporter.metrics.exposition import Exposition
+from exporter.snapshot.loading import load_files
+from testbed.headroom import COMMAND, Scrape
+from testbed.processes import run
+
+GI = 2**30
+POD_CASES = yaml.safe_load((Path(__file__).parent / "pod-cases.yaml").read_text())
+
+
+def conditions(**changed):
+    usual = {"Ready": "True", "MemoryPressure": "False", "DiskPressure": "False", "PIDPressure": "False"}
+    return [{"type": kind, "status": status} for kind, status in (usual | changed).items()]
+
+
+def taint(key, effect="NoSchedule"):
+    return {"key": key, "effect": effect}
+
+
+def node(name, cpu="8", memory="32Gi", *, pool=None, zone=None, labels=None, has=None, info=None, **spec):
+    """Capitalised keywords are conditions, and the rest go into the spec."""
+    changed = {kind: spec.pop(kind) for kind in list(spec) if kind[0].isupper()}
+    labels = {"karpenter.sh/nodepool": pool, "topology.kubernetes.io/zone": zone, **(labels or {})}
+    size = {"cpu": cpu, "memory": memory, "ephemeral-storage": "100Gi", "pods": "110", **(has or {})}
+    return {
+        "apiVersion": "v1",
+        "kind": "Node",
+        "metadata": {"name": name, "labels": {key: value for key, value in labels.items() if value}},
+        "spec": spec,
+        "status": {
+            "capacity": size,
+            "allocatable": size,
+            "conditions": conditions(**changed),
+            "nodeInfo": {"kubeletVersion": "v1.34.3", **(info or {})},
+        },
+    }
+
+
+def container(name="app", requests=None, limits=None, **more):
+    resources = {"requests": requests or {}, "limits": limits or {}}
+    return {"name": name, "image": "app", "resources": resources, **more}
+
+
+def pod(name, on=None, cpu="100m", *, memory=None, limits=None, meta=None, status=None, daemon=False, **spec):
+    requests = {"cpu": cpu, **({"memory": memory} if memory else {})}
+    owners = [{"apiVersion": "apps/v1", "kind": "DaemonSet", "name": "d", "uid": "1", "controller": True}]
+    return {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {
+            "name": name,
+            "namespace": "default",
+            "ownerReferences": owners * daemon,
+            **(meta or {}),
+        },
+        "spec": {"nodeName": on, "containers": [container("app", requests, limits)], **spec},
+        "status": status or {},
+    }
+
+
+def case_objects(case):
+    """A node named after the case, with the case's pod on it."""
+    spec = {
+        key: [{"image": "app", **own} for own in value] if key.endswith("ontainers") else value
+        for key, value in case["spec"].items()
+    }
+    status = {"phase": "Running", **case.get("status", {})}
+    return node(case["name"]), pod(
+        case["name"], case["name"], meta=case.get("metadata"), status=status, **spec
+    )
+
+
+def check_case(scrape, case):
+    def non_zero(metric):
+        return {own["resource"]: value for own, value in scrape.series(metric, node=case["name"]) if value}
+
+    assert non_zero("headroom_node_requests") == case["requests"]
+    assert non_zero("headroom_node_limits") == {name: float(value) for name, value in case["limits"].items()}
+    assert non_zero("headroom_node_limit_unbounded") == dict.fromkeys(case["unbounded"], 1)
+    assert non_zero("headroom_node_unbounded_pods") == dict.fromkeys(case["unbounded"], 1)
+    assert len(scrape.series("headroom_node_limit_unbounded", node=case["name"])) == 3
+
+
+def as_list(*items):
+    return {"apiVersion": "v1", "items": list(items), "kind": "List", "metadata": {"resourceVersion": ""}}
+
+
+def ledger_of_files(*contents, labelling=None):
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"file{index}") for index in range(len(contents))]
+        for path, content in zip(paths, contents, strict=True):
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return load_files(list(map(str, paths)), labelling or Labelling())
+
+
+def scrape_of_ledger(ledger, kept=(), shapes=None):
+    exposition = Exposition(Cache(ledger, {}), kept_labels=kept, shapes=shapes or {})
+    return Scrape(gzip.decompress(uvloop.run(exposition.scrape())).decode())
+
+
+def scrape_of(*items, labelling=None, shapes=None):
+    ledger = ledger_of_files(json.dumps(as_list(*items)), labelling=labelling)
+    return scrape_of_ledger(ledger, labelling.kept if labelling else (), shapes)
+
+
+def cluster_lines(scrape):
+    """Every series about the cluster, in no order."""
+    about = tuple(f"headroom_{subject}_" for subject in ("node", "pool", "pending", "namespace"))
+    return sorted(line for line in scrape.text.split("\n") if line.startswith(about))
+
+
+def headroom(*arguments, **settings):
+    return run(*COMMAND, *arguments, **settings)
+
+
+def refusal(*arguments, **settings):
+    """The one line with which the command is refused."""
+    done = headroom(*arguments, **settings)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1), done
+    return done.stderr
