@@ -1,0 +1,1 @@
+"""The dashboards. `make generate` writes their JSON."""

@@ -1,0 +1,185 @@
+"""The overview. No panel returns a series for every node, so it stays usable at 5,000."""
+
+from grafana_foundation_sdk.builders.dashboard import Dashboard
+
+from grafana import panels
+from grafana.panels import ANY_IS_BAD, FULLNESS, NEGATIVE_IS_BAD, Column, Panel, bars, figure, graph, grid
+from grafana.queries import CLUSTER, POOL, fresh, of_replicas, resource
+
+_PRESSURE = 'condition=~"(Memory|Disk|PID)Pressure"'
+_UNITS = {"cpu": "short", "memory": "bytes", "pods": "none"}
+_NAMES = {"cpu": "CPU", "memory": "Memory", "pods": "Pods"}
+
+
+def _of_pool(metric: str, name: str, *more: str) -> str:
+    return fresh(f"pool_{metric}", "pool", POOL, resource(name), *more)
+
+
+def _of_nodes(metric: str, *matchers: str) -> str:
+    return fresh(f"node_{metric}", "pool, node", POOL, *matchers)
+
+
+def _booked(name: str) -> str:
+    """Each replica is summed first, so that few series have to be matched."""
+
+    def total(metric: str) -> str:
+        return f"sum by (job, instance, pool) (headroom_node_{metric}{{{CLUSTER}, {POOL}, {resource(name)}}})"
+
+    share = f"{total('requests')} / ({total('allocatable')} > 0)"
+    return of_replicas(share, "pool")
+
+
+def _pending(name: str, *more: str) -> str:
+    return fresh("pending_requests", "state", resource(name), *more)
+
+
+def _summary() -> list[Panel]:
+    contact = f"min by (job, instance) (headroom_informer_last_contact_timestamp_seconds{{{CLUSTER}}})"
+    pressed = _of_nodes("condition", _PRESSURE, 'status="true"')
+    silent = _of_nodes("condition", 'condition="Ready"', 'status="unknown"')
+    return [
+        panels.freshness(),
+        figure(
+            "Last contact",
+            "Since any replica heard from the API server. Up to a minute is normal on a quiet cluster.",
+            f"time() - max({contact})",
+            "s",
+            [(None, "text"), (150, "red")],
+        ),
+        figure(
+            "Schedulable nodes", "Ready, uncordoned and free of pressure.", f"sum({_of_nodes('schedulable')})"
+        ),
+        figure(
+            "Under pressure",
+            "Nodes short of memory, disk or process IDs.",
+            f"sum({pressed})",
+            steps=ANY_IS_BAD,
+        ),
+        figure(
+            "Silent nodes",
+            "Their kubelets do not report: pressure is unknown.",
+            f"sum({silent})",
+            steps=ANY_IS_BAD,
+        ),
+        figure(
+            "Unschedulable pods",
+            "Pods for which the scheduler finds no node, in the whole cluster.",
+            _pending("pods", 'state="unschedulable"'),
+            steps=ANY_IS_BAD,
+        ),
+    ]
+
+
+def _room() -> list[Panel]:
+    free = [
+        figure(
+            f"{_NAMES[name]} free",
+            "Allocatable less requests, on open nodes.",
+            f"sum({_of_pool('free', name)})",
+            unit,
+        )
+        for name, unit in _UNITS.items()
+    ]
+    fits = f"sum by (shape) ({fresh('pool_fits', 'pool, shape', POOL)})"
+    return [
+        *free,
+        bars("More pods that fit", "For each --shape, tainted pools included.", "{{shape}}", fits, "none"),
+    ]
+
+
+def _pools() -> Panel:
+    columns = []
+    for name in ("cpu", "memory"):
+        title, unit = _NAMES[name], _UNITS[name]
+        columns += [
+            Column(f"{title} booked", _booked(name), "percentunit", FULLNESS),
+            Column(f"{title}: largest gap", _of_pool("largest_free", name), unit),
+            *(
+                Column(
+                    f"{title} after {lost} loss",
+                    _of_pool("free_after_loss", name, f'domain="{lost}"'),
+                    unit,
+                    NEGATIVE_IS_BAD,
+                )
+                for lost in ("node", "zone")
+            ),
+        ]
+    about = (
+        "The largest gap is the most that one pod could get. Negative after a loss: the pods would not fit."
+    )
+    return grid("Pools", about, columns, empty="-")
+
+
+def _nodes() -> list[Panel]:
+    both = 'resource=~"cpu|memory|pods"'
+    booked, offered = (
+        fresh(f"node_{own}", "node, resource", POOL, both) for own in ("requests", "allocatable")
+    )
+    trouble = fresh("node_condition", "node, condition, status", POOL, _PRESSURE, 'status!="false"')
+    return [
+        grid(
+            "Nodes under pressure, or unknown",
+            "At most 100 rows. Click a node to open it.",
+            [Column("Active", f"topk(100, {trouble} == 1)", "bool_yes_no", ANY_IS_BAD)],
+            empty="None reported: check that Data is fresh",
+        ),
+        grid(
+            "Fullest nodes",
+            "The 25 highest shares of allocatable that are booked. Click a node to open it.",
+            [Column("Booked", f"topk(25, {booked} / ({offered} > 0))", "percentunit", FULLNESS)],
+        ),
+    ]
+
+
+def _swap_and_limits() -> list[Panel]:
+    def unbounded(name: str) -> str:
+        return fresh("namespace_unbounded_pods", "namespace", resource(name))
+
+    worst = f"topk(25, {unbounded('memory')} + {unbounded('cpu')} > 0)"
+    return [
+        bars(
+            "Nodes with swap",
+            "As a share of the nodes whose kubelets can tell. A pool where none can is left out.",
+            "{{pool}}",
+            f"avg by (pool) ({_of_nodes('swap_capacity_bytes')} > bool 0)",
+            "percentunit",
+        ),
+        grid(
+            "Pods with no limit",
+            "The 25 namespaces with the most, in the whole cluster.",
+            [Column(_NAMES[name], f"{unbounded(name)} and {worst}", "none") for name in ("memory", "cpu")],
+            empty="None reported: check that Data is fresh",
+        ),
+    ]
+
+
+def overview() -> Dashboard:
+    booked = [
+        graph(
+            f"{_NAMES[name]} booked",
+            "Requests as a share of allocatable.",
+            {"{{pool}}": _booked(name)},
+            "percentunit",
+        )
+        for name in ("cpu", "memory")
+    ]
+    pending = [
+        graph(
+            f"Pending: {_NAMES[name]}", "What pods with no node ask for.", {"{{state}}": _pending(name)}, unit
+        )
+        for name, unit in _UNITS.items()
+    ]
+    return panels.board(
+        "kube-headroom-overview",
+        "Headroom / Overview",
+        "Whether the cluster can take more, and where it is tight.",
+        [
+            (4, _summary()),
+            (4, _room()),
+            (8, [_pools()]),
+            (8, booked),
+            (9, _nodes()),
+            (7, pending),
+            (9, _swap_and_limits()),
+        ],
+    )

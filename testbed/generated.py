@@ -1,0 +1,96 @@
+"""Every committed file that is made from another. `make generate` writes them, and a test finds drift."""
+
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import yaml
+from grafana_foundation_sdk.builders.dashboard import Dashboard
+from grafana_foundation_sdk.cog.encoder import JSONEncoder
+
+from exporter.metrics.declarations import CLUSTER_METRICS, Declaration, node_metrics, pool_metrics
+from exporter.metrics.own import OWN_METRICS
+from grafana.node import node
+from grafana.overview import overview
+from testbed import chart
+from testbed.processes import ROOT, output
+
+_NOTICE = "# Made from the Helm chart by `make generate`.\n"
+_NAMESPACE = """apiVersion: v1
+kind: Namespace
+metadata:
+  name: kube-headroom
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+"""
+
+
+def _schema(path: str) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        outputs = f"--python_out={folder}", f"--pyi_out={folder}"
+        output(
+            sys.executable, "-m", "grpc_tools.protoc", "-I.", *outputs, "exporter/kube/schema.proto", cwd=ROOT
+        )
+        return Path(folder, path).read_text()
+
+
+def _dashboard(make: Callable[[], Dashboard]) -> str:
+    return JSONEncoder(sort_keys=True, indent=1).encode(make().build()) + "\n"
+
+
+def _rules() -> str:
+    class Dumper(yaml.SafeDumper):
+        def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+            return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+    groups = chart.rules()["groups"]
+    for group in groups:
+        group["rules"] = [
+            dict(sorted(rule.items(), key=lambda own: own[0] not in ("alert", "record")))
+            for rule in group["rules"]
+        ]
+    return _NOTICE + yaml.dump({"groups": groups}, Dumper=Dumper, sort_keys=False, width=110)
+
+
+def _table(declarations: Iterable[Declaration[Any]]) -> str:
+    rows = (
+        f"| `{own.name}` | {', '.join(f'`{label}`' for label in own.labels)} | {own.help} |\n"
+        for own in declarations
+    )
+    return "| Metric | Labels | Value |\n|---|---|---|\n" + "".join(rows)
+
+
+def _metrics_page() -> str:
+    """The page as it is, with its four tables made anew."""
+    tables = iter(
+        [_table(node_metrics()), _table(pool_metrics({})), _table(CLUSTER_METRICS), _table(OWN_METRICS)]
+    )
+    page = (ROOT / "docs/metrics.md").read_text()
+    page = re.sub(r"\| Metric \| Labels .*\n(\|.*\n)*", lambda _: next(tables), page)
+    assert next(tables, None) is None, "docs/metrics.md has lost a table"
+    return page
+
+
+GENERATED: dict[str, Callable[[], str]] = {
+    **{
+        path: partial(_schema, path)
+        for path in ("exporter/kube/schema_pb2.py", "exporter/kube/schema_pb2.pyi")
+    },
+    **{
+        f"{folder}/kube-headroom-{make.__name__}.json": partial(_dashboard, make)
+        for make in (overview, node)
+        # A chart cannot read outside its own folder.
+        for folder in ("grafana", "deploy/helm/kube-headroom/files/dashboards")
+    },
+    "deploy/prometheus/rules.yaml": _rules,
+    "deploy/kubernetes/kube-headroom.yaml": lambda: _NOTICE + _NAMESPACE + chart.render(),
+    "docs/metrics.md": _metrics_page,
+}
+
+if __name__ == "__main__":
+    for name, content in GENERATED.items():
+        (ROOT / name).write_text(content())

@@ -1,0 +1,99 @@
+import re
+import time
+from itertools import combinations
+
+import pytest
+
+from testbed.control_plane import write_kubeconfig
+from testbed.dashboards import DASHBOARDS, filled, panel_queries
+from testbed.processes import ROOT, free_port
+from testbed.prometheus import Prometheus, job
+
+NODE = "ip-10-0-18-71.eu-west-1.compute.internal"  # In the demo: under pressure, with swap, unbounded.
+BOUNDED = ("CPU, in cores / limits", "Memory / limits", "Ephemeral storage / limits")
+
+
+@pytest.mark.parametrize("board", DASHBOARDS, ids=lambda board: board["uid"])
+def test_layout_and_labelling(board):
+    panels = board["panels"]
+    assert len({panel["id"] for panel in panels}) == len(panels)
+    for panel in panels:
+        assert panel["description"]
+        assert panel["fieldConfig"]["defaults"]["unit"]
+        assert panel["datasource"]["uid"] == "${datasource}"
+        assert len({target["refId"] for target in panel["targets"]}) == len(panel["targets"])
+        assert panel["gridPos"]["x"] + panel["gridPos"]["w"] <= 24
+    for a, b in combinations([panel["gridPos"] for panel in panels], 2):
+        assert any(a[at] + a[size] <= b[at] or b[at] + b[size] <= a[at] for at, size in ("xw", "yh"))
+
+
+@pytest.fixture
+def prometheus(serve, start, tmp_path):
+    """The demo as three clusters: with one exporter and no label, with two, and with a blind one."""
+    first, second = (serve("--demo", "--shape=s:cpu=1") for _ in range(2))
+    nowhere = write_kubeconfig(tmp_path / "config", {"server": f"https://127.0.0.1:{free_port()}"}, {})
+    blind = serve("--kubeconfig", nowhere)
+    jobs = [
+        job([first.address], "one"),
+        job([first.address, second.address], "two", cluster="two"),
+        job([blind.address], "blind", cluster="blind"),
+    ]
+    prometheus = start(Prometheus(jobs))
+    prometheus.wait_for(lambda: len(prometheus.values("headroom_up")) == 4)
+    return prometheus
+
+
+def answers(prometheus, **variables):
+    return {
+        name: sorted((sorted(labels.items()), value) for labels, value in prometheus.query(query))
+        for name, query, _ in panel_queries(node=NODE, **variables)
+    }
+
+
+def test_blind_shows_nothing_but_that_and_unbounded_is_no_ceiling(prometheus):
+    seen = {name: found for name, found in answers(prometheus, cluster="blind").items() if found}
+    assert seen == {f"Headroom / {board} / Data / Data": [([], 0)] for board in ("Node", "Overview")}
+    one = answers(prometheus)
+    assert [one[f"Headroom / Node / {name}"] for name in BOUNDED] == [[], [], []]
+    assert one["Headroom / Node / CPU, in cores / limits: UNBOUNDED, declared part only"][0][1] == 13.75
+    assert one["Headroom / Overview / Under pressure / Under pressure"] == [([], 3)]
+    assert answers(prometheus, pool="batch")["Headroom / Overview / Under pressure / Under pressure"] == [
+        ([], 2)
+    ]
+
+
+def test_the_cookbook(prometheus):
+    queries = re.findall(r"```promql\n(.*?)```", (ROOT / "docs/queries.md").read_text(), re.DOTALL)
+    assert len(queries) > 10
+    for query in queries:
+        assert bool(prometheus.query(query)) == ("headroom_" in query), query
+
+
+def check_every_query(prometheus, node):
+    """For a Prometheus that has one exporter with no cluster label, and two as cluster `two`."""
+    now = time.time()
+
+    def ask(query):
+        found = prometheus.query(query, time=now)
+        prometheus.api("query_range", query=query, start=now - 60, end=now, step=15)
+        return {tuple(sorted(labels.items())): value for labels, value in found}
+
+    pairs = zip(panel_queries(node=node), panel_queries(node=node, cluster="two"), strict=True)
+    empty = set()
+    for (name, with_one, _), (_, with_two, _) in pairs:
+        one, two = ask(with_one), ask(with_two)
+        assert one.keys() == two.keys(), name
+        assert one == pytest.approx(two) or "Last contact" in name, name
+        empty |= set() if one else {name}
+    for variable in (
+        own for board in DASHBOARDS for own in board["templating"]["list"] if own["type"] == "query"
+    ):
+        selector, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]).groups()
+        one, two = (
+            prometheus.api(
+                f"label/{label}/values", **{"match[]": filled(selector, node=node, cluster=cluster)}
+            )
+            for cluster in ("", "two")
+        )
+        assert one == two != []
+    return empty

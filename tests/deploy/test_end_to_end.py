@@ -1,0 +1,103 @@
+import json
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import yaml
+
+from testbed import chart
+from testbed.binaries import binary
+from testbed.control_plane import ADMIN
+from testbed.processes import ROOT, output, run
+from testbed.prometheus import Prometheus, job
+from tests.deploy.test_chart import EVERYTHING
+from tests.deploy.test_dashboards import check_every_query
+from tests.objects import GI, conditions, node, pod
+
+
+def operator_kind(kind):
+    """Enough of a prometheus-operator resource for the server to store it."""
+    plural = f"{kind.lower()}s"
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{plural}.monitoring.coreos.com"},
+        "spec": {
+            "group": "monitoring.coreos.com",
+            "scope": "Namespaced",
+            "names": {"kind": kind, "plural": plural},
+            "versions": [{"name": "v1", "served": True, "storage": True, "schema": schema}],
+        },
+    }
+
+
+def test_from_helm_install_to_an_alert(own_plane, serve, start):
+    plane = own_plane
+    admin = f"--kubeconfig={plane.kubeconfig({'token': ADMIN})}"
+
+    def kubectl(command, *items):
+        text = "\n".join(map(json.dumps, items)).encode()
+        return output(binary("kubectl"), admin, "--namespace=watch", *command.split(), stdin=text)
+
+    kubectl("create -f -", *map(operator_kind, ("ServiceMonitor", "PrometheusRule")))
+    kubectl("wait crd --all --for=condition=Established")
+    kubectl("create namespace watch")
+    kubectl("label namespace watch pod-security.kubernetes.io/enforce=restricted")
+    for release, values in (("all", EVERYTHING), ("usual", {"prometheusRule": {"enabled": True}})):
+        install = binary("helm"), admin, "install", release, chart.CHART, "--namespace=watch", "--values=-"
+        output(*install, stdin=json.dumps(values).encode())
+        template = json.loads(kubectl(f"get deployment {release}-kube-headroom -o json"))["spec"]["template"]
+        # No controller runs here, so the pod is put to admission by hand.
+        trial = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "trial"}, "spec": template["spec"]}
+        assert "created" in kubectl("create --dry-run=server -f -", trial)
+    lax = plane.call("POST", "/api/v1/namespaces/watch/pods", pod("lax", meta={"namespace": "watch"}))
+    assert b"violates PodSecurity" in lax.body
+
+    sizes = {"cpu": "1", "memory": "1Gi", "ephemeral-storage": "1Gi"}
+    sick, well = (
+        node(name, pool="p", zone=name, info={"swap": {"capacity": GI}}) for name in ("sick", "well")
+    )
+    plane.create(sick, well, pod("bare", "sick", memory="1Gi"), pod("bounded", "well", limits=sizes))
+    token = kubectl(f"create token {template['spec']['serviceAccountName']}").strip()
+    arguments = [
+        *template["spec"]["containers"][0]["args"][1:],
+        "--kubeconfig",
+        plane.kubeconfig({"token": token}),
+    ]
+    first, second = serve(*arguments), serve(*arguments)  # Each ends with a loopback address, which wins.
+    rules = ROOT / "deploy/prometheus/rules.yaml"
+    installed = json.loads(kubectl("get prometheusrule usual-kube-headroom -o json"))["spec"]
+    assert installed == yaml.safe_load(rules.read_text())
+    jobs = [job([first.address], "one"), job([first.address, second.address], "two", cluster="two")]
+    prometheus = start(Prometheus(jobs, rules=[rules]))
+    prometheus.wait_for(lambda: prometheus.values("headroom_up") == [1, 1, 1])
+
+    def firing():
+        found = prometheus.query('ALERTS{alertstate="firing"}')
+        return sorted((own.get("cluster", ""), own["alertname"], own["node"]) for own, _ in found)
+
+    plane.patch(sick, {"status": {"conditions": conditions(PIDPressure="True")}})
+    expected = [(cluster, "HeadroomNodePIDPressure", "sick") for cluster in ("", "two")]
+    prometheus.wait_for(lambda: firing() == expected, seconds=120, every=1)
+    # A node shows either its limits or their unbounded floor, so it takes both nodes to fill every query.
+    assert check_every_query(prometheus, "sick") & check_every_query(prometheus, "well") == set()
+    plane.patch(sick, {"status": {"conditions": conditions()}})
+    prometheus.wait_for(lambda: firing() == [])
+
+
+def test_the_plain_manifests_and_every_runbook_command(own_plane):
+    plane = own_plane
+    plane.create(node("n", pool="p"), pod("p", "n"), pod("pending"))
+    folders = [Path(binary("kubectl")).parent, Path(sys.executable).parent]
+    env = {"KUBECONFIG": str(plane.kubeconfig({"token": ADMIN})), "PATH": ":".join(map(str, folders))}
+    applied = run("kubectl", "apply", "--warnings-as-errors", "-f", ROOT / "deploy/kubernetes", env=env)
+    assert (applied.returncode, applied.stdout.count("created")) == (0, 6), applied.stderr
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/alerts.md").read_text(), re.DOTALL)
+    commands = {line for block in blocks for line in block.splitlines()}
+    assert len(commands) > 10
+    for command in sorted(commands):
+        text = command.replace("$NODE", "n").replace("$POOL", "p").replace("$NAMESPACE", "kube-headroom")
+        done = run(*shlex.split(text, comments=True), env=env)
+        assert done.returncode == 0, (command, done.stderr)
