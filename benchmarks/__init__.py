@@ -1,0 +1,1 @@
+"""kube-headroom measured beside its peers, on a real API server."""

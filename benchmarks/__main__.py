@@ -1,0 +1,114 @@
+"""`make bench`. Needs Linux. The method is in docs/performance.md."""
+
+import argparse
+import json
+import platform
+import statistics
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from benchmarks import report
+from benchmarks.commands import measure_commands
+from benchmarks.contenders import Contender, Figures, StateMetrics, measure, our_exporter
+from benchmarks.fleet import PODS_PER_NODE, Fleet
+from benchmarks.load import Load, write_all
+from benchmarks.queries import measure_dashboards, measure_join
+from benchmarks.replay import measure_replay
+from benchmarks.responsiveness import measure_latency, measure_upheaval
+from testbed.control_plane import ControlPlane
+from testbed.headroom import Exporter
+from testbed.scheduler import Scheduler
+
+_EXTRAS = ("latency", "commands", "join", "dashboards", "replay")
+
+
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="make bench", description="Measure kube-headroom beside its peers.")
+    add = parser.add_argument
+    add("--nodes", type=int, default=1000, help=f"each has {PODS_PER_NODE} pods (default: %(default)s)")
+    add("--seed", type=int, default=1)
+    add("--runs", type=int, default=3, help="figures are medians of this many (default: %(default)s)")
+    add("--fleet", choices=("replicated", "distinct"), default="replicated")
+    add("--kube-state-metrics", type=Path, metavar="PATH", help="its binary, to have it as a second peer")
+    add("--also", nargs="+", choices=_EXTRAS, default=[], help="further measurements")
+    add("--chart", type=Path, metavar="SVG", help="write a chart here")
+    options = parser.parse_args()
+    if min(options.nodes, options.runs) < 1:
+        parser.error("--nodes and --runs must be at least 1")
+    if options.kube_state_metrics and not options.kube_state_metrics.is_file():
+        parser.error(f"no such file: {options.kube_state_metrics}")
+    if "join" in options.also and not options.kube_state_metrics:
+        parser.error("--also join needs --kube-state-metrics")
+    return options
+
+
+def _note(what: str, figures: Figures) -> Figures:
+    print(what, json.dumps({name: round(value, 2) for name, value in figures.items()}), file=sys.stderr)
+    return figures
+
+
+def _medians(runs: Sequence[Figures]) -> Figures:
+    return {name: statistics.median(run[name] for run in runs) for name in runs[0]}
+
+
+def _one_run(plane: ControlPlane, fleet: Fleet, options: argparse.Namespace) -> dict[str, Figures]:
+    starters: dict[str, Callable[[], Contender]] = {
+        report.OURS: lambda: our_exporter(plane.kubeconfig()),
+        "kube-scheduler": lambda: Scheduler(plane),
+    }
+    if options.kube_state_metrics:
+        starters["kube-state-metrics"] = lambda: StateMetrics(plane, options.kube_state_metrics)
+    results = {}
+    for name, start in starters.items():
+        load = Load(plane, fleet, options.seed)
+        with start() as contender:
+            figures = measure(contender, load)
+            if isinstance(contender, Exporter):
+                totals = contender.scrape().requests()
+                if "latency" in options.also:
+                    figures |= measure_latency(plane, contender, load)
+            elif isinstance(contender, Scheduler) and (
+                len(totals) != options.nodes or contender.requests() != totals
+            ):
+                sys.exit("The totals differ from the scheduler's cache, so no figure counts.")
+        load.undo()
+        if name == report.OURS:
+            figures |= measure_upheaval(plane, load)
+            figures["peak_mib"] = max(figures["peak_mib"], figures.pop("peak_with_relist_mib"))
+            load.undo()
+        results[name] = _note(name, figures)
+    return results
+
+
+def main() -> None:
+    options = _options()
+    fleet = Fleet(options.nodes, options.seed, distinct=options.fleet == "distinct")
+    title = f"{options.nodes:,} nodes and {options.nodes * PODS_PER_NODE:,} pods, {options.fleet}"
+    with ControlPlane() as plane:
+        print(f"Loading {title}", file=sys.stderr)
+        plane.start_etcd()
+        write_all(plane, fleet.objects())
+        plane.start_server()
+        runs = [_one_run(plane, fleet, options) for _ in range(options.runs)]
+        results = {name: _medians([run[name] for run in runs]) for name in runs[0]}
+        print(f"{title}; seed {options.seed}; medians of {options.runs}; Python {platform.python_version()}")
+        print(f"Every node's requests equal the scheduler's cache.\n\n{report.table(results)}\n", flush=True)
+        if options.chart:
+            options.chart.write_text(report.chart(results, title))
+        extras: Figures = {}
+        if "commands" in options.also:
+            extras |= _note("commands", measure_commands(plane, fleet, options.runs))
+        if "join" in options.also:
+            extras |= _note("join", measure_join(plane, options.kube_state_metrics, options.nodes))
+        if "dashboards" in options.also:
+            extras |= _note(*measure_dashboards(plane, fleet.node_names[0]))
+        if "replay" in options.also:
+            replayed = _medians(measure_replay(plane, 3, options.runs))
+            extras |= {f"replayed_{name}": value for name, value in replayed.items()}
+        if extras:
+            print(report.table({report.OURS: extras}))
+
+
+if __name__ == "__main__":
+    main()
