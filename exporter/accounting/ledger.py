@@ -1,7 +1,7 @@
 """Which pod is where. An event only moves a footprint; a node's totals are counted again when next read."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from exporter.accounting.accounts import Account, make_account, total
@@ -85,6 +85,13 @@ class PodTable:
             self.tally[group] -= 1
             if not self.tally[group]:
                 del self.tally[group]
+
+    def dismantle(self) -> Iterator[None]:
+        """Empty the table a place at a time. Freeing 150,000 pods at once would hold up all else."""
+        self._homes.clear()
+        while self.by_place:
+            self.by_place.popitem()
+            yield
 
     def at(self, place: Place) -> Mapping[str, Footprint]:
         return self.by_place.get(place) or {}

@@ -90,9 +90,7 @@ def _print_totals(screen: Screen, account: Account) -> None:
         )
         limits = Cell("" if name == PODS else declared)
         if count := account.unbounded_pods.get(name):
-            limits = Cell(
-                f"unbounded ({count} of {account.requests[PODS]} pods; {declared} declared)", YELLOW
-            )
+            limits = Cell(f"unbounded ({count}/{account.requests[PODS]} pods, {declared} declared)", YELLOW)
         rows.append([name, offered, booked, bar(screen, totals.share(name)), free, limits])
     screen.table("<>>>><", rows)
     screen.line()

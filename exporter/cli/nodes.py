@@ -75,6 +75,7 @@ def _figures(screen: Screen, totals: Totals, resources: Sequence[str], style: st
     cells = []
     for name in resources:
         booked, offered = (brief(name, own.get(name, 0)) for own in (totals.requests, totals.allocatable))
+        booked = booked.removesuffix(offered.lstrip("0123456789."))  # A unit that both share is written once.
         cells += [Cell(f"{booked}/{offered}", style), bar(screen, totals.share(name))]
         if name != PODS:
             limit = brief(name, totals.limits.get(name, 0))

@@ -10,7 +10,6 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 BOLD, DIM, RED, YELLOW, GREEN = "1", "2", "31", "33", "32"
-_GAP = "  "
 _PROGRESS_AFTER = 0.5
 _PROGRESS_EVERY = 0.1
 
@@ -50,19 +49,21 @@ class Screen:
     def table(self, align: str, rows: Iterable[Row]) -> None:
         """`align` has < or > for each column. The first row is the heading.
 
-        On a narrow terminal a last column of text drops to a line of its own, and then the first is cut.
+        To fit a terminal, gaps narrow, a last column of text drops to its own line, and the first is cut.
         """
         table = [row if isinstance(row, Cell) else [_clean(cell) for cell in row] for row in rows]
         columns = zip(*(row for row in table if not isinstance(row, Cell)), strict=True)
         widths = [max(len(cell.text) for cell in column) for column in columns]
         droppable = align[-1] == "<"
+        roomy = not self.width or sum(widths) + 2 * (len(widths) - 1) <= self.width
+        gap = "  " if roomy else " "
         if self.width:
             last = len(table[0][-1][0]) if droppable else widths[-1]
-            others = sum(widths[1:-1]) + last + len(_GAP) * (len(widths) - 1)
+            others = sum(widths[1:-1]) + last + len(gap) * (len(widths) - 1)
             widths[0] = min(widths[0], max(self.width - others, 20))
         if droppable:
             widths[-1] = 0
-        start = sum(widths[:-1]) + len(_GAP) * (len(widths) - 1)
+        start = sum(widths[:-1]) + len(gap) * (len(widths) - 1)
         lines = []
         for number, row in enumerate(table):
             if isinstance(row, Cell):
@@ -74,9 +75,9 @@ class Screen:
                 for text, cell, side, width in zip(texts, row, align, widths, strict=True)
             ]
             if droppable and number and self.width and start + len(texts[-1]) > self.width and texts[-1]:
-                lines += [_GAP.join(cells[:-1]).rstrip(), f"    {cells[-1]}"]
+                lines += [gap.join(cells[:-1]).rstrip(), f"    {cells[-1]}"]
             else:
-                lines.append(_GAP.join(cells).rstrip())
+                lines.append(gap.join(cells).rstrip())
         print("\n".join(lines))
 
 

@@ -36,7 +36,7 @@ class Store(Protocol[Item]):
 
     def fill(self, items: Sequence[Item]) -> None: ...
 
-    def commit(self) -> None:
+    async def commit(self) -> None:
         """Swap the replacement in."""
 
     def apply(self, item: Item, *, deleted: bool) -> None: ...
@@ -83,7 +83,7 @@ class Informer(Generic[Item]):
             if error.reason is Reason.EXPIRED:
                 self._version = None
             raise
-        self._store.commit()
+        await self._store.commit()
         self._must_list = False
         health = self._health
         health.relists += health.synced

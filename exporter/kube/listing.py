@@ -1,6 +1,5 @@
 """One list of nodes or pods, decoded as it streams."""
 
-import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from typing import Generic, NamedTuple, TypeVar
@@ -10,11 +9,11 @@ from exporter.kube.client import Body, Client
 from exporter.kube.decode import FINISHED_PHASES, text
 from exporter.kube.failures import ApiError, Reason, WireError
 from exporter.kube.framing import ListCutter, parse
+from exporter.pacing import Pacer
 
 Item = TypeVar("Item", pb.Node, pb.Pod)
 
 _PAGE = "2000"
-_SLICE_SECONDS = 0.005
 
 
 class Kind(NamedTuple, Generic[Item]):
@@ -60,18 +59,15 @@ async def request(
 
 
 async def _read_page(body: Body, kind: Kind[Item], take: Callable[[Sequence[Item]], None]) -> pb.ListMeta:
-    loop = asyncio.get_running_loop()
     cutter = ListCutter(kind.items)
     metadata = pb.ListMeta()
-    pause_at = loop.time() + _SLICE_SECONDS
+    pacer = Pacer()
     async for chunk in body:
         batch = parse(kind.items, cutter.feed(chunk))
         batch.DiscardUnknownFields()
         metadata.MergeFrom(batch.metadata)
         take(batch.items[:])  # type: ignore[arg-type]  # `kind` pairs the two types.
-        if loop.time() > pause_at:
-            await asyncio.sleep(0)
-            pause_at = loop.time() + _SLICE_SECONDS
+        await pacer.give_way()
     cutter.finish()
     if not metadata.resourceVersion:
         raise WireError("the list has no resourceVersion")

@@ -8,6 +8,7 @@ from exporter.accounting.versions import Resize
 from exporter.kube import schema_pb2 as pb
 from exporter.kube.decode import PodDecoder, decode_node
 from exporter.kube.listing import NODES, PODS
+from exporter.pacing import paced
 
 
 class NodeStore:
@@ -31,7 +32,7 @@ class NodeStore:
             # Keeping the old copy of an unchanged node saves memory and spares its cached lines.
             self.incoming.put(name, known[name] if known.get(name) == node else node)
 
-    def commit(self) -> None:
+    async def commit(self) -> None:
         self._ledger.replace_nodes(self.incoming)
 
     def apply(self, item: pb.Node, *, deleted: bool) -> None:
@@ -63,8 +64,10 @@ class PodStore:
         for key, placement in map(self._decode, items):
             put(key, placement)
 
-    def commit(self) -> None:
+    async def commit(self) -> None:
+        old = self._ledger.pods
         self._ledger.replace_pods(self.incoming)
+        await paced(old.dismantle())
 
     def apply(self, item: pb.Pod, *, deleted: bool) -> None:
         key, placement = self._decode(item)

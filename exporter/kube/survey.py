@@ -47,7 +47,7 @@ async def survey(
                 if error.reason is not Reason.THROTTLED or not tries_left:
                     raise
                 await asyncio.sleep(error.retry_after or 1)
-        store.commit()
+        await store.commit()
 
     async with aclosing(Client(target, Batcher(), patience=_PATIENCE)) as client:
         version = await client.version(within=_FIRST_ANSWER)

@@ -1,8 +1,7 @@
 """A whole scrape, gzipped, built in steps that are short enough not to hold up the watches."""
 
 import asyncio
-import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from prometheus_client import ProcessCollector, generate_latest
 
@@ -15,17 +14,9 @@ from exporter.metrics.declarations import CLUSTER_METRICS, POOL_LABELS, node_met
 from exporter.metrics.node_lines import NodeLines
 from exporter.metrics.own import OWN_METRICS
 from exporter.metrics.segments import Segment, gzip_of
+from exporter.pacing import paced
 
-_PLACES_PER_STEP = 200
-_SLICE_SECONDS = 0.01
-
-
-async def _pace(steps: Iterable[None]) -> None:
-    pause_at = time.monotonic() + _SLICE_SECONDS
-    for _ in steps:
-        if time.monotonic() > pause_at:
-            await asyncio.sleep(0)
-            pause_at = time.monotonic() + _SLICE_SECONDS
+_PLACES_PER_STEP = 100
 
 
 class Exposition:
@@ -61,7 +52,7 @@ class Exposition:
         statement = cache.ledger.statement() if cache.usable else None
         if statement is None:
             return gzip_of([Segment(own)])
-        await _pace(self._node_lines.update(statement.accounts))
+        await paced(self._node_lines.update(statement.accounts))
         # These grow with pools and namespaces, and the library encodes them in one go.
         summaries = await asyncio.to_thread(self._summaries, statement)
         return gzip_of([Segment(own), *self._node_lines.segments(), Segment(summaries)])

@@ -11,6 +11,8 @@ from exporter.kube.decode import containers, requirements
 from exporter.memo import Memo
 from exporter.snapshot.objects import encode_amount
 
+_RESTART_POLICIES = ("Always", "OnFailure", "Never")
+_TAINT_EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
 _PRIORITIES = {"system-cluster-critical": CRITICAL_PRIORITY, "system-node-critical": CRITICAL_PRIORITY + 1000}
 
 
@@ -33,6 +35,11 @@ def _default_container(block: bytes) -> bytes:
 _container_defaults = Memo(_default_container, max_bytes=2**21)
 
 
+def _check(field: str, value: str, allowed: tuple[str, ...]) -> None:
+    if value not in allowed:
+        raise ValueError(f"{field}: {value[:40]!r} is not one of {', '.join(allowed)}")
+
+
 def default_pod(pod: pb.Pod) -> None:
     """Raises ValueError for what the server would refuse and we could only miscount."""
     spec = pod.spec
@@ -41,10 +48,12 @@ def default_pod(pod: pb.Pod) -> None:
     pod.metadata.namespace = pod.metadata.namespace or "default"
     for field in ("initContainers", "containers"):
         for index, container in enumerate(getattr(spec, field)[:]):
+            where = f"spec.{field}[{index}]"
+            _check(f"{where}.restartPolicy", container.restartPolicy or "Never", _RESTART_POLICIES)
             try:
                 container.resources = _container_defaults[container.resources]
             except ValueError as error:
-                raise ValueError(f"spec.{field}[{index}].resources: {error}") from None
+                raise ValueError(f"{where}.resources: {error}") from None
     if not spec.HasField("priority"):
         spec.priority = _PRIORITIES.get(spec.priorityClassName, 0)
     if spec.resources:
@@ -65,5 +74,7 @@ def _default_pod_level(pod: pb.Pod) -> None:
 
 
 def default_node(node: pb.Node) -> None:
+    for index, taint in enumerate(node.spec.taints):
+        _check(f"spec.taints[{index}].effect", taint.effect, _TAINT_EFFECTS)
     if not node.status.allocatable:
         node.status.allocatable.extend(node.status.capacity)

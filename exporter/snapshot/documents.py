@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from exporter.yaml_values import YamlReader
 
 MAX_BYTES = 6 * 2**30  # kubectl prints about 2 GiB for 150,000 pods, and 4 GiB with their managed fields.
 _CHUNK = 2**20
+_KINDS = {kind.lower(): kind for kind in ("Node", "Pod", "List", "NodeList", "PodList")}
 _SEPARATOR = re.compile(rb"(---\s*)+")
 _JSON_START = re.compile(r'\s*(\[\s*)?(\{\s*("|\}|$)|\])')
 
@@ -100,6 +102,10 @@ def _json_documents(data: memoryview) -> Iterator[msgspec.Raw]:
         offset = separator.end() if separator else end
 
 
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, unicodedata.normalize("NFKC", text).casefold()))
+
+
 def _objects(raw: msgspec.Raw, implied_kind: str | None) -> Iterator[Found]:
     head = _head(raw)
     kind, meta = head.kind or implied_kind, head.metadata or _Meta()
@@ -109,6 +115,8 @@ def _objects(raw: msgspec.Raw, implied_kind: str | None) -> Iterator[Found]:
         raise ValueError(f"{what} has no kind; is the file cut short?")
     if kind == "Status":
         raise ValueError(f"it holds an error from the API server: {str(head.message)[:200]}")
+    if kind not in _KINDS.values() and (meant := _KINDS.get(_letters(kind))):
+        raise ValueError(f"{name or 'an object'} has the kind {kind!r}; did you mean {meant}?")
     if kind in ("List", "NodeList", "PodList"):
         if meta.next:
             raise ValueError(f"the {kind} is only one page of a longer list")

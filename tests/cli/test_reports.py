@@ -62,8 +62,8 @@ def terminal(tmp_path):
 def test_nodes_table():
     table = rows(report("nodes").stdout)
     assert " ".join(table["a"]) == "1.25/8 #.... 16% 0.25+ 0/32Gi ..... 0% 0+ 4Gi ok"
-    assert " ".join(table["b"]) == "6/8 ####. 75% 7 1Gi/32Gi ..... 3% 2Gi - PIDPressure"
-    assert " ".join(table["web"]) == "7.25/16 ##... 45% 7.25+ 1Gi/64Gi ..... 2% 2Gi+ 4Gi 1/2 open"
+    assert " ".join(table["b"]) == "6/8 ####. 75% 7 1/32Gi ..... 3% 2Gi - PIDPressure"
+    assert " ".join(table["web"]) == "7.25/16 ##... 45% 7.25+ 1/64Gi ..... 2% 2Gi+ 4Gi 1/2 open"
     assert table["TOTAL"][0] == "7.25/32"
 
 

@@ -5,7 +5,17 @@ import yaml
 
 from exporter.errors import UserError
 from exporter.snapshot import documents
-from tests.objects import as_list, cluster_lines, ledger_of_files, node, pod, scrape_of, scrape_of_ledger
+from tests.objects import (
+    as_list,
+    cluster_lines,
+    container,
+    ledger_of_files,
+    node,
+    pod,
+    scrape_of,
+    scrape_of_ledger,
+    taint,
+)
 
 NODES = [node("a", pool="é"), node("007")]
 PODS = [pod("p", "a", "1500m", memory="1Gi"), pod("q", "007", limits={"cpu": "2"})]
@@ -109,6 +119,9 @@ BAD = {
     r"line 3: JSON is malformed": '{\n"kind":\n oops}',
     r"line 3: the key 'spec' is given twice": "kind: Pod\nspec: {}\nspec: {}",
     r"the key 'name' is given twice": "kind: Pod\nmetadata: {name: a, name: b}",
+    r"n has the kind 'node '; did you mean Node": json.dumps(node("n") | {"kind": "node "}),
+    r"taints\[0\].effect: 'noschedule' is not": json.dumps(node("n", taints=[taint("a", "noschedule")])),
+    r"'always' is not one of": json.dumps(pod("p", initContainers=[container(restartPolicy="always")])),
     r"only one page": '{"kind": "PodList", "metadata": {"continue": "x"}, "items": []}',
     r"error from the API server: forbidden": '{"kind": "Status", "message": "forbidden"}',
     r"not JSON or YAML objects": "NAME   STATUS\nnode-1   Ready\n",
