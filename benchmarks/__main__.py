@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks import report
 from benchmarks.commands import measure_commands
-from benchmarks.contenders import Contender, Figures, StateMetrics, measure, our_exporter
+from benchmarks.contenders import Contender, Figures, StateMetrics, measure, measure_start, our_exporter
 from benchmarks.fleet import PODS_PER_NODE, Fleet
 from benchmarks.load import Load, write_all
 from benchmarks.queries import measure_dashboards, measure_join
@@ -18,7 +18,8 @@ from benchmarks.replay import measure_replay
 from benchmarks.responsiveness import measure_latency, measure_upheaval
 from testbed.control_plane import ControlPlane
 from testbed.headroom import Exporter
-from testbed.scheduler import Scheduler
+from testbed.processes import eventually
+from testbed.scheduler import Scheduler, Totals
 
 _EXTRAS = ("latency", "commands", "join", "dashboards", "replay")
 
@@ -52,6 +53,23 @@ def _medians(runs: Sequence[Figures]) -> Figures:
     return {name: statistics.median(run[name] for run in runs) for name in runs[0]}
 
 
+def _settled_totals(exporter: Exporter, load: Load) -> Totals:
+    """A busy server can take seconds to deliver the last deletions."""
+    return exporter.until(
+        lambda own: own.value("headroom_informer_objects", kind="pods") == load.pods
+    ).requests()
+
+
+def _check(totals: Totals, scheduler: Scheduler) -> None:
+    def agrees() -> bool:
+        theirs = scheduler.requests()
+        wrong = [name for name in theirs.keys() | totals.keys() if theirs.get(name) != totals.get(name)]
+        assert not wrong, f"{len(wrong)} nodes differ from the scheduler's cache, such as {wrong[0]}"
+        return bool(theirs)
+
+    eventually(agrees, every=2)
+
+
 def _one_run(plane: ControlPlane, fleet: Fleet, options: argparse.Namespace) -> dict[str, Figures]:
     starters: dict[str, Callable[[], Contender]] = {
         report.OURS: lambda: our_exporter(plane.kubeconfig()),
@@ -65,13 +83,11 @@ def _one_run(plane: ControlPlane, fleet: Fleet, options: argparse.Namespace) -> 
         with start() as contender:
             figures = measure(contender, load)
             if isinstance(contender, Exporter):
-                totals = contender.scrape().requests()
+                totals = _settled_totals(contender, load)
                 if "latency" in options.also:
                     figures |= measure_latency(plane, contender, load)
-            elif isinstance(contender, Scheduler) and (
-                len(totals) != options.nodes or contender.requests() != totals
-            ):
-                sys.exit("The totals differ from the scheduler's cache, so no figure counts.")
+            elif isinstance(contender, Scheduler):
+                _check(totals, contender)
         load.undo()
         if name == report.OURS:
             figures |= measure_upheaval(plane, load)
@@ -90,6 +106,10 @@ def main() -> None:
         plane.start_etcd()
         write_all(plane, fleet.objects())
         plane.start_server()
+        with our_exporter(
+            plane.kubeconfig()
+        ) as warming:  # The server's first list is far slower than later ones.
+            measure_start(warming)
         runs = [_one_run(plane, fleet, options) for _ in range(options.runs)]
         results = {name: _medians([run[name] for run in runs]) for name in runs[0]}
         print(f"{title}; seed {options.seed}; medians of {options.runs}; Python {platform.python_version()}")

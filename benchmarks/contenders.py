@@ -19,7 +19,7 @@ from testbed.web import Answer, fetch
 
 Figures = dict[str, float]
 
-SETTLE_SECONDS = 0.7
+SETTLE_SECONDS = 1.0
 _SCRAPES = 5
 _CHURN_SECONDS = 10
 _NEEDED_METRICS = (
@@ -136,7 +136,6 @@ def measure(contender: Contender, load: Load) -> Figures:
         events, cpu = sent[0], cpu_seconds(contender)
         time.sleep(_CHURN_SECONDS)
         events, cpu = sent[0] - events, cpu_seconds(contender) - cpu
-    time.sleep(SETTLE_SECONDS)
     return {
         **figures,
         "scrape_ms": statistics.median(scrapes) * 1000,

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import cycle, islice
 from threading import Event
 
-from benchmarks.fleet import Fleet, life_cycle
+from benchmarks.fleet import PODS_PER_NODE, Fleet, life_cycle
 from testbed.control_plane import ControlPlane, Object, etcd_write
 
 EVENTS_PER_SECOND = 400
@@ -34,6 +34,10 @@ class Load:
         self._fleet = fleet
         self._rng = random.Random(f"load {seed}")  # Apart from the fleet, or UIDs would repeat.
         self._added: list[Object] = []
+
+    @property
+    def pods(self) -> int:
+        return len(self._fleet.node_names) * PODS_PER_NODE + len(self._added)
 
     def change_nodes(self, share: float) -> None:
         """Bind one more pod to this share of the nodes."""

@@ -47,7 +47,7 @@ class Scheduler(Process):
         """Each node's requests in cores, bytes and counts, without zeros, from the dump of the cache."""
         before = len(self.log)
         self.popen.send_signal(signal.SIGUSR2)
-        self.wait_for(lambda: "Dump of scheduling queue" in self.log[before:])
+        self.wait_for(lambda: "Dump of scheduling queue" in self.log[before:], every=0.2)
         totals = {}
         for name, cpu, memory, storage, others, pods in _NODE.findall(self.log[before:]):
             amounts = {"cpu": int(cpu) / 1000, "memory": memory, "ephemeral-storage": storage, "pods": pods}

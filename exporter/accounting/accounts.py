@@ -20,6 +20,9 @@ class Account(NamedTuple):
     swap_eligible_pods: int
     swap_allowance: int | None  # None on a node with no swap.
 
+    def differs_only_in_totals(self, old: "Account | None") -> bool:
+        return old is not None and old.node is self.node and old.resources == self.resources
+
 
 def total(amounts: Iterable[Amounts]) -> dict[str, int]:
     result: dict[str, int] = {}

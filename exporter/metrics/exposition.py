@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from prometheus_client import ProcessCollector, generate_latest
 
 from exporter.accounting.ledger import Statement
-from exporter.accounting.pools import Pool, make_pools
+from exporter.accounting.pools import Pool, Pools
 from exporter.accounting.quantity import Amounts
 from exporter.kube.cache import Cache
 from exporter.metrics.collector import DeclaredCollector
@@ -23,6 +23,7 @@ class Exposition:
     def __init__(self, cache: Cache, *, kept_labels: Sequence[str], shapes: Mapping[str, Amounts]) -> None:
         self._cache = cache
         self._node_lines = NodeLines(node_metrics(kept_labels))
+        self._pools = Pools()
         self._pool_metrics = pool_metrics(shapes)
         self._own = DeclaredCollector(OWN_METRICS, {(): cache})
         self._process = ProcessCollector(registry=None)
@@ -58,8 +59,6 @@ class Exposition:
         return gzip_of([Segment(own), *self._node_lines.segments(), Segment(summaries)])
 
     def _summaries(self, statement: Statement) -> bytes:
-        pools: dict[tuple[str, ...], Pool] = {
-            (own.name,): own for own in make_pools(statement.accounts.values())
-        }
+        pools: dict[tuple[str, ...], Pool] = {(own.name,): own for own in self._pools.of(statement.accounts)}
         by_pool = generate_latest(DeclaredCollector(self._pool_metrics, pools, POOL_LABELS))
         return by_pool + generate_latest(DeclaredCollector(CLUSTER_METRICS, {(): statement}))

@@ -85,7 +85,7 @@ class NodeLines:
             node = account.node
             old = written.get(node.name)
             if old != account:
-                same_node = old is not None and old.node is node and old.resources == account.resources
+                same_node = account.differs_only_in_totals(old)
                 identity = f'node="{_escape(node.name)}",pool="{_escape(node.pool)}"'
                 for family in self._pod_families if same_node else self._families:
                     family.write(account, identity)

@@ -24,6 +24,7 @@ from tests.awkward import awkward_pod
 from tests.objects import cluster_lines, node, scrape_of_ledger
 
 LABELLING = Labelling(kept=("team",))
+SHAPES = {"s": {"cpu": 100}}
 TEXT = st.text(st.sampled_from('ab"\\\n\r{},=é\0 '), max_size=4)
 NAMES = st.sampled_from(["a", "b", 'c"\\\n'])
 
@@ -102,7 +103,7 @@ def test_any_events_leave_what_a_fresh_count_gives_and_then_nothing(events):
 @given(EVENTS)
 def test_cached_lines_are_the_librarys_own_encoding(events):
     ledger = Ledger()
-    exposition = Exposition(Cache(ledger, {}), kept_labels=LABELLING.kept, shapes={})
+    exposition = Exposition(Cache(ledger, {}), kept_labels=LABELLING.kept, shapes=SHAPES)
 
     def read(state):
         scrape = Scrape(gzip.decompress(uvloop.run(exposition.scrape())).decode())
@@ -112,7 +113,9 @@ def test_cached_lines_are_the_librarys_own_encoding(events):
         theirs = reference.decode().split("\n")[:-1]
         assert sorted(ours) == sorted(theirs)
         assert [line.partition("{")[0] for line in ours] == [line.partition("{")[0] for line in theirs]
-        assert cluster_lines(scrape) == cluster_lines(scrape_of_ledger(fill(Ledger(), state), LABELLING.kept))
+        assert cluster_lines(scrape) == cluster_lines(
+            scrape_of_ledger(fill(Ledger(), state), LABELLING.kept, SHAPES)
+        )
 
     play(ledger, events, read)
 
