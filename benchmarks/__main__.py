@@ -12,7 +12,7 @@ from benchmarks import report
 from benchmarks.commands import measure_commands
 from benchmarks.contenders import Contender, Figures, StateMetrics, measure, measure_start, our_exporter
 from benchmarks.fleet import PODS_PER_NODE, Fleet
-from benchmarks.load import Load, write_all
+from benchmarks.load import Load, preload
 from benchmarks.queries import measure_dashboards, measure_join
 from benchmarks.replay import measure_replay
 from benchmarks.responsiveness import measure_latency, measure_upheaval
@@ -63,8 +63,12 @@ def _settled_totals(exporter: Exporter, load: Load) -> Totals:
 def _check(totals: Totals, scheduler: Scheduler) -> None:
     def agrees() -> bool:
         theirs = scheduler.requests()
-        wrong = [name for name in theirs.keys() | totals.keys() if theirs.get(name) != totals.get(name)]
-        assert not wrong, f"{len(wrong)} nodes differ from the scheduler's cache, such as {wrong[0]}"
+        wrong = [
+            (totals.get(name), theirs.get(name))
+            for name in theirs | totals
+            if theirs.get(name) != totals.get(name)
+        ]
+        assert not wrong, f"{len(wrong)} nodes differ from the scheduler's cache, as in {wrong[:3]}"
         return bool(theirs)
 
     eventually(agrees, every=2)
@@ -104,7 +108,7 @@ def main() -> None:
     with ControlPlane() as plane:
         print(f"Loading {title}", file=sys.stderr)
         plane.start_etcd()
-        write_all(plane, fleet.objects())
+        preload(plane, fleet.objects())
         plane.start_server()
         with our_exporter(
             plane.kubeconfig()

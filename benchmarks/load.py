@@ -14,8 +14,9 @@ from testbed.control_plane import ControlPlane, Object, etcd_write
 EVENTS_PER_SECOND = 400
 
 
-def write_all(plane: ControlPlane, items: Iterable[Object], *, delete: bool = False) -> None:
-    operations = (etcd_write(item, delete=delete) for item in items)
+def preload(plane: ControlPlane, items: Iterable[Object]) -> None:
+    """In batches, so only before the API server starts."""
+    operations = map(etcd_write, items)
     with ThreadPoolExecutor(1) as sender:
         sending = None
         while batch := list(islice(operations, 50)):
@@ -35,6 +36,11 @@ class Load:
         self._rng = random.Random(f"load {seed}")  # Apart from the fleet, or UIDs would repeat.
         self._added: list[Object] = []
 
+    def _write(self, pods: Iterable[Object], *, delete: bool = False) -> None:
+        """One at a time. A batch shares one version, and a watch that resumed there would miss the rest."""
+        for pod in pods:
+            self._plane.transact([etcd_write(pod, delete=delete)])
+
     @property
     def pods(self) -> int:
         return len(self._fleet.node_names) * PODS_PER_NODE + len(self._added)
@@ -44,10 +50,10 @@ class Load:
         names = self._rng.sample(self._fleet.node_names, max(1, round(share * len(self._fleet.node_names))))
         pods = [self._fleet.pod(self._rng, name, f"x{len(self._added) + n}") for n, name in enumerate(names)]
         self._added += pods
-        write_all(self._plane, pods)
+        self._write(pods)
 
     def undo(self) -> None:
-        write_all(self._plane, self._added, delete=True)
+        self._write(self._added, delete=True)
         self._added.clear()
 
     @contextmanager
@@ -78,4 +84,4 @@ class Load:
             finally:
                 stop.set()
             playing.result()
-        write_all(self._plane, pods, delete=True)
+        self._write(pods, delete=True)
