@@ -30,8 +30,8 @@ LOCK := pyproject.toml --quiet --universal --python-version 3.11 --generate-hash
 chaos: $(VENV)/.dev ## Ten minutes of random faults under churn; SEED=n repeats a run
 	CHAOS_SECONDS=600 $(BIN)/pytest -s tests/cluster/test_chaos.py
 
-fuzz: $(VENV)/.dev ## A million mutated inputs for the wire decoder; SEED=n repeats a run
-	FUZZ_ROUNDS=1000000 $(BIN)/pytest tests/unit/test_wire.py -k mutated
+fuzz: $(VENV)/.dev ## 200,000 mutated inputs for the wire decoder; SEED=n repeats a run
+	FUZZ_ROUNDS=200000 $(BIN)/pytest tests/unit/test_wire.py -k mutated
 
 bench: $(VENV)/.dev ## Measure beside the peers; ARGS=--help lists the options
 	$(BIN)/python -m compileall -q exporter

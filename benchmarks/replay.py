@@ -73,6 +73,7 @@ def _replaying(folder: Path) -> Iterator[int]:
 def measure_replay(plane: ControlPlane, copies: int, runs: int) -> list[Figures]:
     for resource in ("nodes", "pods"):
         _record(plane, resource, copies)
+    plane.stop()  # Its memory is needed to keep the recording in the page cache.
     results = []
     with _replaying(plane.folder) as port:
         for _ in range(runs):

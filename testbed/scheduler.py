@@ -45,6 +45,7 @@ class Scheduler(Process):
 
     def requests(self) -> Totals:
         """Each node's requests in cores, bytes and counts, without zeros, from the dump of the cache."""
+        self.wait_for(lambda: "Serving securely" in self.log)  # Before that, the signal would end it.
         before = len(self.log)
         self.popen.send_signal(signal.SIGUSR2)
         self.wait_for(lambda: "Dump of scheduling queue" in self.log[before:], every=0.2)

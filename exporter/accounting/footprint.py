@@ -53,7 +53,7 @@ def footprint(
     priority: int = 0,
     pending: Pending | None = Pending.WAITING,
 ) -> Footprint:
-    each = container_resources(pod)
+    each = container_resources(pod, rule)
     level = pod_level_resources(pod, rule)
     total = pod_resources(pod, each, level, rule)
     requests = to_units(total.requests)

@@ -85,10 +85,11 @@ def during_resize(sizing: Sizing, *, infeasible: bool) -> Resources:
     )
 
 
-def container_resources(pod: Pod) -> list[Resources]:
+def container_resources(pod: Pod, rule: Resize) -> list[Resources]:
     """What each container holds, in the order of `pod.containers`."""
+    resizes = rule >= Resize.PER_CONTAINER
     return [
-        sizing.spec if role is Role.INIT else during_resize(sizing, infeasible=pod.infeasible)
+        sizing.spec if role is Role.INIT or not resizes else during_resize(sizing, infeasible=pod.infeasible)
         for _, role, sizing in pod.containers
     ]
 

@@ -10,7 +10,8 @@ _VERSION = re.compile(r"v?1\.(\d{1,4})(?!\d)", re.ASCII)
 class Resize(IntEnum):
     """How the scheduler counts a pod that is being resized, by the first minor version that does so."""
 
-    PER_CONTAINER = 0
+    IGNORED = 0
+    PER_CONTAINER = 33
     POD_LEVEL = 36
     WHOLE_POD = 37
 
@@ -21,6 +22,6 @@ def minor_version(version: str) -> int | None:
 
 
 def resize_rule(versions: Iterable[str]) -> Resize:
-    """The rule of the newest of these versions."""
-    newest = max((minor_version(version) or 0 for version in versions), default=0)
+    """The rule of the newest of these versions. With none that can be read, the first that counts resizes."""
+    newest = max(filter(None, map(minor_version, versions)), default=Resize.PER_CONTAINER)
     return max(rule for rule in Resize if rule <= newest)

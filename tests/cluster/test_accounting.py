@@ -46,7 +46,6 @@ def test_worked_cases_by_watch_and_by_list(plane, serve):
 def test_requests_equal_the_schedulers_cache(plane, serve, start):
     churn = Churn(plane, nodes=40, pods=300)
     scheduler, exporter = start(Scheduler(plane)), serve("--kubeconfig", plane.kubeconfig())
-    scheduler.wait_for(scheduler.ready)
     for _ in range(3):
 
         def agrees(scrape):

@@ -63,6 +63,12 @@ def test_resize_follows_the_newest_kubelet(name):
     assert found == expected
 
 
+@pytest.mark.parametrize(("version", "cores"), [("v1.32.9", 1), ("v1.33.0", 2), ("", 2)])
+def test_resize_counts_from_1_33(version, cores):
+    shrinking = pod("p", "n", "1", status={"containerStatuses": [in_force("app", 2)]})
+    assert scrape_of(node("n", info={"kubeletVersion": version}), shrinking).requests()["n"]["cpu"] == cores
+
+
 def test_limited_swap():
     burstable = {"memory": "4Gi"}
     two = [container("a", burstable), container("b", burstable, burstable)]
