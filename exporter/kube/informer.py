@@ -80,7 +80,10 @@ class Informer(Generic[Item]):
                 self._client, self._kind, self._store.fill, at_least=self._version
             )
         except ApiError as error:
-            if error.reason is Reason.EXPIRED:
+            # A server that cannot reach our version waits, then says so in a 504. We may have given up by
+            # then, or a proxy may have rewritten the answer, and asking again would never succeed.
+            unreachable = self._version != "0" and error.reason in (Reason.TIMEOUT, Reason.SERVER)
+            if unreachable or error.reason is Reason.EXPIRED:
                 self._version = None
             raise
         await self._store.commit()

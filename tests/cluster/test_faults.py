@@ -216,6 +216,18 @@ def test_a_lagging_server_cannot_turn_time_back(plane, proxy, watching):
     assert "resourceVersion" not in proxy.seen("list")[-1].query
 
 
+@pytest.mark.parametrize("name", ["no answer", "502 in HTML"])
+def test_a_version_that_the_server_cannot_reach_is_given_up(proxy, serve, name):
+    async def refuse_versions(proxy, request, writer):
+        versioned = "resourceVersionMatch" in request.query
+        await (BROKEN[name][0] if versioned else FaultProxy.forward)(proxy, request, writer)
+
+    proxy.inject(refuse_versions, "list", "pods")
+    proxy.inject(EXPIRED, "watch", "pods", times=1)
+    exporter = serve("--kubeconfig", proxy.kubeconfig(), "--watch-timeout=2")
+    assert relists(follow(exporter, lambda scrape, _: scrape.up and relists(scrape))) == 1
+
+
 def test_a_paged_list_starts_again_when_its_token_expires(plane, proxy, serve):
     async def small_pages(proxy, request, writer):
         await proxy.forward(request._replace(target=request.target.replace("limit=2000", "limit=3")), writer)
