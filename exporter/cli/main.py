@@ -27,12 +27,12 @@ def main() -> NoReturn:
         # Each command imports only what it needs: the HTTP libraries alone take 0.2 s.
         status = importlib.import_module(f"exporter.cli.{options.command}").run(options)
         sys.stdout.flush()
-    except UserError as error:
-        print(f"kube-headroom: {printable(str(error))}", file=sys.stderr, flush=True)
-        status = ERROR_STATUS
     except KeyboardInterrupt:
         status = 128 + signal.SIGINT
     except BrokenPipeError:
         status = 128 + signal.SIGPIPE
+    except (UserError, OSError) as error:  # OSError: the output could not be written.
+        print(f"kube-headroom: {printable(str(error))}", file=sys.stderr, flush=True)
+        status = ERROR_STATUS
     # An ordinary exit would free every pod one by one, and wait for a name lookup that may never return.
     os._exit(status)

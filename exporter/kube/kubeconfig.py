@@ -174,6 +174,8 @@ def _from_files(paths: list[Path], context_name: str | None) -> Target:
     key = _material("client-key", user.client_key_data, user.client_key, folder)
     if bool(certificate) != bool(key):
         raise UserError(f"user {context.user!r} needs both a client certificate and its key")
+    if token and user.username:
+        raise UserError(f"user {context.user!r} has both a token and a password")
     basic = base64.b64encode(f"{user.username}:{user.password}".encode()).decode()
     plugin = user.exec if not (token or certificate or user.username) else None
     return Target(

@@ -34,6 +34,7 @@ def _protections(config: WebConfig) -> set[str]:
     have = {
         "TLS": tls != TlsConfig(),
         "client certificates": not admits(tls, None),
+        "allowed names": tls.client_allowed_sans is not None,
         "basic authentication": bool(config.basic_auth_users),
     }
     return {name for name, on in have.items() if on}

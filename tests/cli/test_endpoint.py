@@ -103,6 +103,14 @@ def test_client_certificates(web):
     ]
 
 
+def test_losing_the_allowed_names_does_not_admit_everyone(web):
+    checks = {"client_auth_type": "RequireAndVerifyClientCert", "client_ca": web.ca.cert_pem.bytes().decode()}
+    web.start(tls_server_config=web.tls | checks | {"client_allowed_sans": ["prometheus.test"]})
+    web.write(tls_server_config=web.tls | checks)
+    stranger = web.ca.issue_cert("anyone.test")
+    eventually(lambda: web.status(certificate=stranger) == 403 and "needs a restart" in web.exporter.log)
+
+
 def test_basic_authentication(web):
     web.start(basic_auth_users={"alice": hashed("sésame"), "bob": hashed("other")})
     assert web.status(headers=basic("alice", "sésame")) == 200

@@ -129,6 +129,7 @@ SERVER = {"server": "https://127.0.0.1:1"}
         (SERVER, {"client-key-data": "hunter2!"}, "client-key-data in the kubeconfig is not base64"),
         (SERVER, {"token": ["hunter2"]}, "Expected `str`, got `array` - at `$.token`"),
         (SERVER, {"exec": {"args": ["hunter2"]}}, "missing required field `command`"),
+        (SERVER, {"token": "hunter2", "username": "me"}, "both a token and a password"),
         (SERVER, {"auth-provider": {"name": "gcp"}}, "use its exec plugin"),
     ],
 )
