@@ -6,8 +6,9 @@ import os
 
 
 def tune_memory() -> None:
-    # Nearly all that is allocated lives long and holds no cycles, so frequent collections find nothing.
-    gc.set_threshold(50_000, 20, 100)
+    # Nearly all that is allocated lives long and holds no cycles. So young collections are kept small enough
+    # not to stall the loop, and full ones, which visit every footprint, are made rare.
+    gc.set_threshold(20_000, 2, 1000)
     # Freeing a block of this size makes glibc keep such blocks, and not fault in new pages for each batch.
     bytes(2**22)
 
