@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from itertools import cycle, islice
 from threading import Event
 
+from benchmarks.background import meanwhile
 from benchmarks.fleet import PODS_PER_NODE, Fleet, life_cycle
 from testbed.control_plane import ControlPlane, Object, etcd_write
 
@@ -67,9 +68,9 @@ class Load:
             wave = pods[start : start + 100]
             script += [etcd_write(pod) for stage in zip(*map(life_cycle, wave), strict=True) for pod in stage]
             script += [etcd_write(pod, delete=True) for pod in wave]
-        sent, stop = [0], Event()
+        sent = [0]
 
-        def play() -> None:
+        def play(stop: Event) -> None:
             started = time.monotonic()
             for operation in cycle(script):
                 if stop.wait(started + sent[0] / EVENTS_PER_SECOND - time.monotonic()):
@@ -77,11 +78,6 @@ class Load:
                 self._plane.transact([operation])
                 sent[0] += 1
 
-        with ThreadPoolExecutor(1) as player:
-            playing = player.submit(play)
-            try:
-                yield sent
-            finally:
-                stop.set()
-            playing.result()
+        with meanwhile(play):
+            yield sent
         self._write(pods, delete=True)

@@ -4,12 +4,12 @@ import io
 import statistics
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from threading import Event
 
 from isal import igzip
 
+from benchmarks.background import meanwhile
 from benchmarks.contenders import SETTLE_SECONDS, Figures, our_exporter, peak_mib, timed
 from benchmarks.load import Load
 from testbed.control_plane import ControlPlane, Object
@@ -24,19 +24,13 @@ _WRITES = 200
 def _probing(exporter: Exporter) -> Iterator[list[float]]:
     """The times that /healthz takes meanwhile. No stall of the event loop is longer than the longest."""
     times: list[float] = []
-    stop = Event()
 
-    def probe() -> None:
+    def probe(stop: Event) -> None:
         while not stop.wait(0.005):
             times.append(timed(lambda: fetch(f"{exporter.url}/healthz")))
 
-    with ThreadPoolExecutor(1) as prober:
-        probing = prober.submit(probe)
-        try:
-            yield times
-        finally:
-            stop.set()
-        probing.result()
+    with meanwhile(probe):
+        yield times
 
 
 def _up_to(gzipped: bytes, mark: bytes) -> bytes:
