@@ -9,6 +9,8 @@ from grafana.queries import CLUSTER, POOL, fresh, of_replicas, resource
 _PRESSURE = 'condition=~"(Memory|Disk|PID)Pressure"'
 _UNITS = {"cpu": "short", "memory": "bytes", "pods": "none"}
 _NAMES = {"cpu": "CPU", "memory": "Memory", "pods": "Pods"}
+# The pools that the user has picked. A label that no series has matches `$pool` only while that is All.
+_CHOSEN = fresh("pool_info", "pool", POOL, 'no_such_label!~"$pool"')
 
 
 def _of_pool(metric: str, name: str, *more: str) -> str:
@@ -37,17 +39,20 @@ def _summary() -> list[Panel]:
     contact = f"min by (job, instance) (headroom_informer_last_contact_timestamp_seconds{{{CLUSTER}}})"
     pressed = _of_nodes("condition", _PRESSURE, 'status="true"')
     silent = _of_nodes("condition", 'condition="Ready"', 'status="unknown"')
+    machines = _of_nodes("schedulable", 'pool!~"fargate|virtual"')
     return [
         panels.freshness(),
         figure(
             "Last contact",
-            "Since any replica heard from the API server. Up to a minute is normal on a quiet cluster.",
+            "The most that the best replica's figures can lag. Up to half a minute is normal.",
             f"time() - max({contact})",
             "s",
-            [(None, "text"), (150, "red")],
+            [(None, "text"), (90, "red")],
         ),
         figure(
-            "Schedulable nodes", "Ready, uncordoned and free of pressure.", f"sum({_of_nodes('schedulable')})"
+            "Schedulable nodes",
+            "Ready, uncordoned and free of pressure.",
+            f"sum({machines})",
         ),
         figure(
             "Under pressure",
@@ -71,20 +76,20 @@ def _summary() -> list[Panel]:
 
 
 def _room() -> list[Panel]:
+    ordinary = fresh("pool_info", "pool", 'os="linux"', 'dedicated="false"')
     free = [
         figure(
             f"{_NAMES[name]} free",
-            "Allocatable less requests, on open nodes.",
-            f"sum({_of_pool('free', name)})",
+            "Allocatable less requests, on the open nodes of undedicated Linux pools or of the chosen pools.",
+            f"sum({_of_pool('free', name)} * on (pool) ({ordinary} or {_CHOSEN} or 0 * {_of_pool('free', name)}))",
             unit,
         )
         for name, unit in _UNITS.items()
     ]
-    fits = f"sum by (shape) ({fresh('pool_fits', 'pool, shape', POOL)})"
-    return [
-        *free,
-        bars("More pods that fit", "For each --shape, tainted pools included.", "{{shape}}", fits, "none"),
-    ]
+    fits, takes = (fresh(metric, "pool, shape", POOL) for metric in ("pool_fits", "pool_takes_shape"))
+    counted = f"({fits} and on (pool) {_CHOSEN}) or {fits} * {takes}"
+    about = "For each --shape, as `fit` counts: in the pools that it may enter, or in the chosen pools."
+    return [*free, bars("More pods that fit", about, "{{shape}}", f"sum by (shape) ({counted})", "none")]
 
 
 def _pools() -> Panel:
@@ -104,9 +109,7 @@ def _pools() -> Panel:
                 for lost in ("node", "zone")
             ),
         ]
-    about = (
-        "The largest gap is the most that one pod could get. Negative after a loss: the pods would not fit."
-    )
+    about = "The largest gap is the most that one pod could get. A loss can strand pods even above 0."
     return grid("Pools", about, columns, empty="-")
 
 

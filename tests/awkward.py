@@ -66,6 +66,8 @@ def awkward_pod(rng, name, on):
         spec["resources"] = rng.choice([{"requests": large}, {"limits": large}, {"requests": {"cpu": "21"}}])
     if rng.random() < 0.2:
         spec["overhead"] = {"cpu": "50m", "memory": "1500m"}
+    if rng.random() < 0.1:
+        spec["priority"] = -1
     meta = {"deletionTimestamp": "2026-12-01T00:00:00Z"} if rng.random() < 0.1 else {}
     return pod(name, on, meta=meta, status=_status(rng, spec), daemon=rng.random() < 0.2, **spec)
 

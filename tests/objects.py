@@ -36,7 +36,10 @@ def node(name, cpu="8", memory="32Gi", *, pool=None, zone=None, labels=None, has
     return {
         "apiVersion": "v1",
         "kind": "Node",
-        "metadata": {"name": name, "labels": {key: value for key, value in labels.items() if value}},
+        "metadata": {
+            "name": name,
+            "labels": {key: value for key, value in labels.items() if value is not None},
+        },
         "spec": spec,
         "status": {
             "capacity": size,

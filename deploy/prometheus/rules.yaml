@@ -135,7 +135,7 @@ groups:
       description: After losing one node, pool {{ $labels.pool }} would have {{ $value | humanize }} of {{ $labels.resource
         }} free.
       runbook: docs/alerts.md#headroompoolcannotlosenode
-      summary: A pool would not survive the loss of a node.
+      summary: A pool lacks the room for the loss of a node.
     expr: |
       pool:headroom_free_after_node_loss:max{pool!~"control-plane"} < 0
       and on (cluster, pool) pool:headroom_nodes:count >= 2

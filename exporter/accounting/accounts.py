@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from exporter.accounting.footprint import BOUNDABLE, Footprint
-from exporter.accounting.nodes import Node
+from exporter.accounting.nodes import WINDOWS, Node
 from exporter.accounting.quantity import MEMORY, Amounts, in_order
 
 
@@ -15,7 +15,9 @@ class Account(NamedTuple):
     daemon_requests: Amounts
     limits: Amounts
     unbounded_pods: Amounts
-    free: Amounts
+    free: Amounts  # Allocatable less requests.
+    spare: Amounts  # What is free, and what pods of negative priority would yield.
+    room: Amounts  # What a new pod can have: the spare, less what is held for nominated pods.
     movable: Amounts  # The requests that would need a new home if the node were lost.
     swap_eligible_pods: int
     swap_allowance: int | None  # None on a node with no swap.
@@ -33,23 +35,35 @@ def total(amounts: Iterable[Amounts]) -> dict[str, int]:
     return result
 
 
-def make_account(node: Node, pods: Collection[Footprint]) -> Account:
+def _left(offered: Amounts, booked: Amounts) -> Amounts:
+    return {name: max(0, value - booked.get(name, 0)) for name, value in offered.items()}
+
+
+def make_account(node: Node, pods: Collection[Footprint], nominees: Iterable[Footprint] = ()) -> Account:
     daemon = total([pod.requests for pod in pods if pod.daemon])
     movable = total([pod.requests for pod in pods if not pod.daemon])
     requests = total((daemon, movable))
+    spare = free = _left(node.allocatable, requests)
+    if any(pod.yields for pod in pods):
+        movable = total([pod.requests for pod in pods if not (pod.daemon or pod.yields)])
+        firm = total([pod.requests for pod in pods if not pod.yields])
+        spare = _left(node.allocatable, firm)
+    held = total([pod.requests for pod in nominees if not pod.yields])
     unbounded = [resource for pod in pods for resource in pod.unbounded.resources]
-    swappable = [pod.swappable for pod in pods if pod.swappable]
+    swappable = [] if node.os == WINDOWS else [pod.swappable for pod in pods if pod.swappable]
     return Account(
-        node,
-        in_order(node.capacity, node.allocatable, requests),
-        requests,
-        daemon,
-        total([pod.limits for pod in pods]),
-        {resource: unbounded.count(resource) for resource in BOUNDABLE},
-        {name: max(0, value - requests.get(name, 0)) for name, value in node.allocatable.items()},
-        movable,
-        len(swappable),
-        _swap_allowance(node, swappable),
+        node=node,
+        resources=in_order(node.capacity, node.allocatable, requests),
+        requests=requests,
+        daemon_requests=daemon,
+        limits=total([pod.limits for pod in pods]),
+        unbounded_pods={resource: unbounded.count(resource) for resource in BOUNDABLE},
+        free=free,
+        spare=spare,
+        room=_left(spare, held) if held else spare,
+        movable=movable,
+        swap_eligible_pods=len(swappable),
+        swap_allowance=_swap_allowance(node, swappable),
     )
 
 

@@ -26,6 +26,7 @@ class Pending(Enum):
     UNSCHEDULABLE = "unschedulable"
     GATED = "gated"
     WAITING = "waiting"
+    LOW_PRIORITY = "low_priority"  # A placeholder is meant to wait, so it is no unmet demand.
 
 
 class Unbounded(NamedTuple):
@@ -41,6 +42,8 @@ class Footprint(NamedTuple):
     daemon: bool  # A DaemonSet or mirror pod: it goes with its node and never moves.
     swappable: tuple[int, ...]  # The memory request of each container that LimitedSwap would let swap.
     pending: Pending | None  # What it counts as while it has no node; None if it will never get one.
+    yields: bool  # Its priority is negative, so any ordinary pod may take its room.
+    nominated: str  # The node on which the scheduler is making room for it, if any.
 
 
 def footprint(
@@ -52,6 +55,7 @@ def footprint(
     mirror: bool = False,
     priority: int = 0,
     pending: Pending | None = Pending.WAITING,
+    nominated: str = "",
 ) -> Footprint:
     each = container_resources(pod, rule)
     level = pod_level_resources(pod, rule)
@@ -59,6 +63,7 @@ def footprint(
     requests = to_units(total.requests)
     requests[PODS] = 1
     may_swap = not mirror and priority < CRITICAL_PRIORITY and not _guaranteed(level)
+    yields = priority < 0 and not mirror  # Preempting a mirror pod does not stop it.
     return Footprint(
         namespace,
         requests,
@@ -66,7 +71,9 @@ def footprint(
         _unbounded(pod, each, level),
         daemonset or mirror,
         _swappable(pod, each) if may_swap else (),
-        pending,
+        Pending.LOW_PRIORITY if yields and pending else pending,
+        yields,
+        nominated,
     )
 
 

@@ -47,6 +47,7 @@ class PodTable:
         self.changed: set[Place] = set()
         # Pods with a node name, by namespace and the resources that they leave unbounded.
         self.tally: dict[tuple[str, tuple[str, ...]], int] = {}
+        self.nominees: dict[str, dict[str, Footprint]] = {}  # Pending pods, by their nominated node.
         self._homes: dict[str, _Residents] = {}
 
     def __len__(self) -> int:
@@ -73,6 +74,9 @@ class PodTable:
         if node:
             group = pod.namespace, pod.unbounded.resources
             self.tally[group] = self.tally.get(group, 0) + 1
+        elif pod.nominated:
+            self.nominees.setdefault(pod.nominated, {})[key] = pod
+            self.changed.add(pod.nominated)
 
     def _evict(self, key: str, home: _Residents) -> None:
         del self._homes[key]
@@ -85,6 +89,11 @@ class PodTable:
             self.tally[group] -= 1
             if not self.tally[group]:
                 del self.tally[group]
+        elif pod.nominated:
+            del self.nominees[pod.nominated][key]
+            self.changed.add(pod.nominated)
+            if not self.nominees[pod.nominated]:
+                del self.nominees[pod.nominated]
 
     def dismantle(self) -> Iterator[None]:
         """Empty the table a place at a time. Freeing 150,000 pods at once would hold up all else."""
@@ -120,7 +129,7 @@ class Ledger:
 
     def replace_pods(self, pods: PodTable) -> None:
         old, self.pods = self.pods, pods
-        self._unsettled.update(old.by_place, old.changed)
+        self._unsettled.update(old.by_place, old.nominees, old.changed)
 
     def settle(self, most: int | None = None) -> bool:
         """Count up to `most` changed places again, and say whether that was all of them."""
@@ -138,7 +147,7 @@ class Ledger:
             return
         self._absent.discard(place)
         if node := self.nodes.by_name.get(place):
-            self._accounts[place] = make_account(node, pods)
+            self._accounts[place] = make_account(node, pods, self.pods.nominees.get(place, {}).values())
         else:
             self._accounts.pop(place, None)
             if pods:

@@ -3,16 +3,19 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from exporter.accounting.quantity import Amounts
+from exporter.accounting.quantity import Amounts, is_device
+from exporter.accounting.taints import Taint
 from exporter.accounting.versions import minor_version
 
 READY = "Ready"
 PRESSURES = ("MemoryPressure", "DiskPressure", "PIDPressure")
 STATUSES = ("true", "false", "unknown")
+LINUX = "linux"
+WINDOWS = "windows"
 
+_KARPENTER_LABELS = ("karpenter.sh/nodepool", "karpenter.sh/provisioner-name")
 POOL_LABELS = (
-    "karpenter.sh/nodepool",
-    "karpenter.sh/provisioner-name",
+    *_KARPENTER_LABELS,
     "eks.amazonaws.com/nodegroup",
     "alpha.eksctl.io/nodegroup-name",
     "cloud.google.com/gke-nodepool",
@@ -23,13 +26,15 @@ POOL_LABELS = (
     "lke.linode.com/pool-id",
     "k8s.scaleway.com/pool-name",
     "worker.gardener.cloud/pool",
+    "hypershift.openshift.io/nodePool",
+    "ibm-cloud.kubernetes.io/worker-pool-name",
 )
 _CONTROL_PLANE_LABELS = ("node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master")
 _ZONE_LABELS = ("topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone")
 _INSTANCE_LABELS = ("node.kubernetes.io/instance-type", "beta.kubernetes.io/instance-type")
 
-_LIFECYCLE_PREFIXES = ("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/")
-_LIFECYCLE_KEYS = ("ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted", "karpenter.sh/unregistered")
+_OS_LABELS = ("kubernetes.io/os", "beta.kubernetes.io/os")
+
 _FIRST_MINOR_TO_REPORT_SWAP = 33
 
 
@@ -38,15 +43,6 @@ class Labelling(NamedTuple):
 
     pool: Sequence[str] = POOL_LABELS
     kept: Sequence[str] = ()
-
-
-class Taint(NamedTuple):
-    key: str
-    value: str
-    effect: str
-
-    def __str__(self) -> str:
-        return f"{self.key}={self.value}:{self.effect}" if self.value else f"{self.key}:{self.effect}"
 
 
 class Condition(NamedTuple):
@@ -58,6 +54,9 @@ class Node(NamedTuple):
     name: str
     pool: str
     zone: str
+    os: str
+    serverless: str  # `fargate` or `virtual` for a node that is no machine with room to offer; else empty.
+    karpenter: bool
     instance_type: str
     kubelet_version: str
     kept_labels: tuple[str, ...]  # The values for `Labelling.kept`.
@@ -78,6 +77,7 @@ def make_node(
     capacity: Amounts,
     allocatable: Amounts,
     kubelet_version: str = "",
+    operating_system: str = "",
     swap: int | None = None,
     conditions: Iterable[tuple[str, str, int | None]] = (),
     taints: Iterable[Taint] = (),
@@ -85,13 +85,17 @@ def make_node(
     deleting: bool = False,
 ) -> Node:
     known = _conditions(conditions)
-    repelling = tuple(sorted({taint for taint in taints if taint.effect in ("NoSchedule", "NoExecute")}))
+    repelling = tuple(sorted({taint for taint in taints if taint.repels}))
     if swap is None and (minor_version(kubelet_version) or 0) >= _FIRST_MINOR_TO_REPORT_SWAP:
         swap = 0  # Such a kubelet leaves the field out when there is no swap.
-    control_plane = any(key in labels for key in _CONTROL_PLANE_LABELS)
+    os = _first(labels, _OS_LABELS).lower() or operating_system.lower() or LINUX
+    serverless = _serverless(labels, repelling)
     return Node(
         name=name,
-        pool=_first(labels, labelling.pool) or ("control-plane" if control_plane else "unpooled"),
+        pool=_labelled_pool(labels, labelling.pool) or serverless or _pool_by_role(labels, os),
+        os=os,
+        serverless=serverless,
+        karpenter=any(key in labels for key in _KARPENTER_LABELS),
         zone=_first(labels, _ZONE_LABELS),
         instance_type=_first(labels, _INSTANCE_LABELS),
         kubelet_version=kubelet_version,
@@ -108,6 +112,34 @@ def make_node(
 
 def _first(labels: Mapping[str, str], keys: Iterable[str]) -> str:
     return next(filter(None, map(labels.get, keys)), "")
+
+
+def _labelled_pool(labels: Mapping[str, str], keys: Iterable[str]) -> str:
+    for key in keys:
+        if key in labels:
+            return labels[key] or key.rpartition("/")[2]  # A role label says it all in its key.
+    return ""
+
+
+def _pool_by_role(labels: Mapping[str, str], os: str) -> str:
+    if any(key in labels for key in _CONTROL_PLANE_LABELS):
+        return "control-plane"
+    return WINDOWS if os == WINDOWS else "unpooled"
+
+
+def _serverless(labels: Mapping[str, str], taints: Iterable[Taint]) -> str:
+    """A Fargate node is made for one pod, and a virtual kubelet reports a made-up size."""
+    if labels.get("eks.amazonaws.com/compute-type") == "fargate":
+        return "fargate"
+    has_provider = any(taint.key == "virtual-kubelet.io/provider" for taint in taints)
+    return "virtual" if has_provider or labels.get("type") == "virtual-kubelet" else ""
+
+
+def withdrawn(node: Node, resource: str) -> int:
+    """Devices that the node has but does not offer: their plugin is down, or calls them unhealthy."""
+    if not is_device(resource):
+        return 0
+    return max(0, node.capacity.get(resource, 0) - node.allocatable.get(resource, 0))
 
 
 def _conditions(reported: Iterable[tuple[str, str, int | None]]) -> dict[str, Condition]:
@@ -135,10 +167,6 @@ def _obstacles(
         if kind in conditions and conditions[kind].status == "true"
     ]
     # Each of the above brings a lifecycle taint with it, so taints are named only when they are news.
-    return tuple(found) or tuple(
-        dict.fromkeys(
-            f"taint {key}"
-            for key, _, _ in taints
-            if key.startswith(_LIFECYCLE_PREFIXES) or key in _LIFECYCLE_KEYS
-        )
-    )
+    if not found:
+        found = [f"taint {taint.key}" for taint in taints if taint.is_lifecycle]
+    return tuple(dict.fromkeys(found))

@@ -1,16 +1,22 @@
-"""What a pool has left, whether it survives a loss, and how many more pods fit."""
+"""What a pool has left, before and after a loss, and how many more pods fit."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from operator import add
 
 from exporter.accounting.accounts import Account
-from exporter.accounting.nodes import Taint
+from exporter.accounting.nodes import LINUX, Node
 from exporter.accounting.quantity import PODS, Amounts, in_order
+from exporter.accounting.taints import Taint
 
 
-def _column(rows: Iterable[Amounts], resource: str) -> list[int]:
-    return [row.get(resource, 0) for row in rows]
+def _dedicating_taints(nodes: Sequence[Node]) -> tuple[Taint, ...]:
+    """Those whose key and effect are on more than half of the nodes, whatever their values."""
+    carried: Counter[tuple[str, str]] = Counter()
+    variants = Counter(node.taints for node in nodes)
+    for taints, count in variants.items():
+        carried.update({(taint.key, taint.effect): count for taint in taints if not taint.is_lifecycle})
+    seen = {taint for taints in variants for taint in taints}
+    return tuple(sorted(taint for taint in seen if 2 * carried[taint.key, taint.effect] > len(nodes)))
 
 
 class Pool:
@@ -18,41 +24,62 @@ class Pool:
         self.name = name
         self.accounts = list(accounts)
         self.resources = in_order(*{account.resources for account in accounts})
-        # A taint on the whole pool dedicates the pool. A taint on some nodes takes those nodes out.
-        variants = {account.node.taints for account in accounts if not account.node.obstacles}
-        self.taints: tuple[Taint, ...] = tuple(
-            taint for taint in min(variants, default=()) if all(taint in other for other in variants)
-        )
-        self.open_nodes = 0
-        free: list[Amounts] = []
+        nodes = [account.node for account in accounts]
+        machines = [node for node in nodes if not node.serverless]
+        self.has_machines = bool(machines)
+        self.karpenter = any(node.karpenter for node in nodes)
+        systems = {node.os for node in machines or nodes}
+        self.os = LINUX if LINUX in systems else min(systems)
+        # While no node is schedulable all of them decide, so that the pool keeps its character.
+        self.taints = _dedicating_taints([node for node in machines if not node.obstacles] or nodes)
+        self._dedication = {(taint.key, taint.effect) for taint in self.taints}
+        self._open = [not self.closed_because(account) for account in accounts]
+        self.open_nodes = sum(self._open)
+        self._rows = {node.name: row for row, node in enumerate(nodes)}
         self._zones: dict[str, list[int]] = {}
-        for index, account in enumerate(accounts):
-            node = account.node
-            is_open = not self.closed_because(account)
-            self.open_nodes += is_open
-            free.append(account.free if is_open else {})
+        for node in machines:
             if node.zone:
-                self._zones.setdefault(node.zone, []).append(index)
-        self._free = {resource: _column(free, resource) for resource in self.resources}
-        movable = [account.movable for account in accounts]
-        self._movable = {resource: _column(movable, resource) for resource in self.resources}
-        self._rows = {account.node.name: index for index, account in enumerate(accounts)}
+                self._zones.setdefault(node.zone, []).append(self._rows[node.name])
+        # By resource, a figure for each node.
+        self._free, self._spare, self._room, self._loss = (
+            {resource: [0] * len(nodes) for resource in self.resources} for _ in range(4)
+        )
+        for account in accounts:
+            self.revise(account)
 
     def revise(self, account: Account) -> None:
         """Take new totals for a member whose node and resources are as before."""
         row = self._rows[account.node.name]
         self.accounts[row] = account
-        free = {} if self.closed_because(account) else account.free
+        if account.node.serverless:
+            return
         for resource in self.resources:
-            self._free[resource][row] = free.get(resource, 0)
-            self._movable[resource][row] = account.movable.get(resource, 0)
+            if self._open[row]:
+                self._free[resource][row] = account.free.get(resource, 0)
+                self._spare[resource][row] = account.spare.get(resource, 0)
+                self._room[resource][row] = account.room.get(resource, 0)
+            # Losing a node takes its spare room away, and its pods need room elsewhere.
+            self._loss[resource][row] = self._spare[resource][row] + account.movable.get(resource, 0)
 
     def closed_because(self, account: Account) -> tuple[str, ...]:
         """Why a node offers nothing to this pool; empty for an open node."""
         node = account.node
-        if node.obstacles or node.taints == self.taints:
+        if node.obstacles:
             return node.obstacles
-        return tuple(f"taint {t.key}" for t in node.taints if t not in self.taints)
+        if node.serverless:
+            return (node.serverless,)
+        if node.os != self.os:
+            return (node.os,)
+        stray = [taint for taint in node.taints if (taint.key, taint.effect) not in self._dedication]
+        return tuple(f"taint {taint.key}" for taint in stray)
+
+    def takes(self, shape: Amounts) -> bool:
+        """Whether a plain Linux pod of this size may enter.
+
+        One that asks for a device is taken to tolerate the taint named after it, as the
+        ExtendedResourceToleration admission plugin arranges.
+        """
+        return self.os == LINUX and all(taint.key in shape for taint in self.taints)
 
     def free(self, resource: str) -> int:
         return sum(self._free.get(resource, ()))
@@ -61,33 +88,33 @@ class Pool:
         return max(self._free.get(resource, ()), default=0)
 
     def free_after_loss(self, resource: str) -> dict[str, int]:
-        """What is left in the worst case, by failure domain. Negative if the pods would not fit."""
-        # Losing a node takes its free room away, and its pods need room elsewhere.
-        cost = list(map(add, self._free[resource], self._movable[resource]))
-        free, zones = self.free(resource), self._zones
-        worst = {"node": free - max(cost)}
-        if len(zones) > 1:
-            worst["zone"] = free - max(sum(map(cost.__getitem__, members)) for members in zones.values())
+        """The amount left in the worst case, by failure domain. It says nothing of where pods could go."""
+        if not self.has_machines:
+            return {}
+        spare, loss = sum(self._spare[resource]), self._loss[resource]
+        worst = {"node": spare - max(loss)}
+        if len(self._zones) > 1:
+            worst["zone"] = spare - max(sum(map(loss.__getitem__, rows)) for rows in self._zones.values())
         return worst
 
-    def _room(self, shape: Amounts) -> dict[str, list[int]]:
+    def _allowed(self, shape: Amounts) -> dict[str, list[int]]:
         """For each resource of a pod, how many such pods it allows on each node."""
         nothing = [0] * len(self.accounts)
         return {
-            resource: [free // size for free in self._free.get(resource, nothing)]
+            resource: [room // size for room in self._room.get(resource, nothing)]
             for resource, size in {**shape, PODS: 1}.items()
         }
 
     def fits(self, shape: Amounts) -> int:
-        return sum(map(min, zip(*self._room(shape).values(), strict=True)))
+        return sum(map(min, zip(*self._allowed(shape).values(), strict=True)))
 
     def limiting(self, shape: Amounts) -> Counter[str]:
         """On how many open nodes each resource is the first to run out. A tie counts for both."""
-        room = self._room(shape)
+        room = self._allowed(shape)
         return Counter(
             resource
-            for account, *counts in zip(self.accounts, *room.values(), strict=True)
-            if not self.closed_because(account)
+            for is_open, *counts in zip(self._open, *room.values(), strict=True)
+            if is_open
             for resource, count in zip(room, counts, strict=True)
             if count == min(counts)
         )

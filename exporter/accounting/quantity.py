@@ -56,6 +56,11 @@ def is_hugepages(resource: str) -> bool:
     return resource.startswith("hugepages-")
 
 
+def is_device(resource: str) -> bool:
+    """Extended resources, such as GPUs, have a domain in their name."""
+    return "/" in resource
+
+
 def in_order(*names: Iterable[str]) -> tuple[str, ...]:
     """The four standard resources, then any other that is named."""
     others = set().union(*names).difference(STANDARD)

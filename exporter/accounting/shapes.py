@@ -1,11 +1,11 @@
 """Pod sizes as users write them: `cpu=2,memory=4Gi`."""
 
-from exporter.accounting.quantity import CPU, MEMORY, STORAGE, is_hugepages, parse_milli, to_units
+from exporter.accounting.quantity import CPU, MEMORY, STORAGE, is_device, is_hugepages, parse_milli, to_units
 
 
 def check_container_resource(name: str) -> None:
     """Raise ValueError unless the API server would let a container ask for this."""
-    if name not in (CPU, MEMORY, STORAGE) and not is_hugepages(name) and "/" not in name:
+    if name not in (CPU, MEMORY, STORAGE) and not is_hugepages(name) and not is_device(name):
         raise ValueError(
             f"unknown resource {name!r}: use cpu, memory, ephemeral-storage, hugepages-SIZE "
             "or a name with a domain, such as nvidia.com/gpu"
@@ -25,6 +25,6 @@ def parse_shape(text: str) -> dict[str, int]:
         milli[name] = parse_milli(amount)
         if name != CPU and amount.endswith("m"):
             raise ValueError(f"in {name}={amount}, m means thousandths: write M or Mi for megabytes")
-        if "/" in name and milli[name] % 1000:
+        if is_device(name) and milli[name] % 1000:
             raise ValueError(f"{name} comes in whole units, not {amount}")
     return to_units(milli)

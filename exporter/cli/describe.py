@@ -6,9 +6,9 @@ from typing import Any
 
 from exporter.accounting.accounts import Account, make_account
 from exporter.accounting.footprint import Footprint
-from exporter.accounting.nodes import PRESSURES, Node
+from exporter.accounting.nodes import PRESSURES, WINDOWS, Node
 from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE
-from exporter.cli.figures import Totals, amount, bar, in_base_units, node_json
+from exporter.cli.figures import Totals, amount, bar, in_base_units, node_json, withdrawals
 from exporter.cli.sources import not_found, read_ledger
 from exporter.cli.terminal import BOLD, RED, YELLOW, Cell, Row, Screen, print_json
 
@@ -50,6 +50,8 @@ def _swap(account: Account) -> str:
     swap = account.node.swap
     if not swap:
         return "none" if swap == 0 else "unknown: this kubelet does not report it"
+    if account.node.os == WINDOWS:
+        return f"{amount(MEMORY, swap)}; Windows pods do not swap"
     granted = amount(MEMORY, account.swap_allowance or 0)
     pods = account.swap_eligible_pods
     return f"{amount(MEMORY, swap)}; LimitedSwap would grant {granted} to {pods} of its pods"
@@ -77,6 +79,8 @@ def _print_node(screen: Screen, account: Account) -> None:
     screen.line(f"Pressure:     {_pressure(node)}")
     screen.line(f"Taints:       {', '.join(map(str, node.taints)) or 'none'}")
     screen.line(f"Swap:         {_swap(account)}")
+    if missing := withdrawals(node):
+        screen.line(f"Devices:      {', '.join(missing)}", YELLOW)
     screen.line()
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from exporter.accounting.accounts import Account, total
-from exporter.accounting.nodes import PRESSURES
-from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE, Amounts, is_hugepages, to_base
+from exporter.accounting.nodes import PRESSURES, Node, withdrawn
+from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE, Amounts, is_device, is_hugepages, to_base
 from exporter.cli.terminal import GREEN, RED, YELLOW, Cell, Screen
 
 _BAR = 5
@@ -75,8 +75,19 @@ def in_base_units(amounts: Amounts) -> dict[str, float]:
     return {name: to_base(name, value) for name, value in amounts.items()}
 
 
+def withdrawals(node: Node) -> list[str]:
+    return [
+        f"{count} of {has} {name} withdrawn"
+        for name, has in sorted(node.capacity.items())
+        if (count := withdrawn(node, name))
+    ]
+
+
 def node_json(account: Account, resources: Iterable[str]) -> dict[str, Any]:
     node = account.node
+    figures = Totals.of([account]).as_json(resources)
+    for name in filter(is_device, figures):
+        figures[name]["withdrawn"] = withdrawn(node, name)
     return {
         "name": node.name,
         "pool": node.pool,
@@ -87,5 +98,5 @@ def node_json(account: Account, resources: Iterable[str]) -> dict[str, Any]:
         "reasons": list(node.obstacles),
         "pressure": {kind: node.conditions[kind].status for kind in PRESSURES},
         "swapBytes": node.swap,
-        "resources": Totals.of([account]).as_json(resources),
+        "resources": figures,
     }

@@ -3,6 +3,7 @@
 import argparse
 from typing import Any
 
+from exporter.accounting.nodes import LINUX
 from exporter.accounting.pools import Pool
 from exporter.accounting.quantity import Amounts
 from exporter.cli.figures import amount, in_base_units
@@ -40,9 +41,8 @@ def _assess(pool: Pool, shape: Amounts, *, named: bool) -> dict[str, Any]:
         "fits": pool.fits(shape),
         "limitedBy": dict(pool.limiting(shape).most_common()),
         "taints": list(map(str, pool.taints)),
-        # A plain pod cannot enter a dedicated pool. One that asks for a device is taken to tolerate the
-        # taint named after it, as the ExtendedResourceToleration plugin arranges.
-        "counted": named or all(taint.key in shape for taint in pool.taints),
+        "os": pool.os,
+        "counted": named or pool.takes(shape),
     }
 
 
@@ -61,7 +61,6 @@ def _print_table(screen: Screen, pools: list[dict[str, Any]]) -> None:
     screen.table("<>><", rows)
     screen.line()
     for pool in pools:
-        if not pool["counted"]:
-            screen.line(
-                f"Not counted: {pool['name']}, tainted {', '.join(pool['taints'])}. --pool counts it.", DIM
-            )
+        if not pool["counted"] and pool["openNodes"]:
+            why = f"tainted {', '.join(pool['taints'])}" if pool["os"] == LINUX else f"runs {pool['os']}"
+            screen.line(f"Not counted: {pool['name']}, {why}. --pool counts it.", DIM)

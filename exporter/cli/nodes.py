@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from exporter.accounting.accounts import Account
 from exporter.accounting.pools import Pool
 from exporter.accounting.quantity import CPU, MEMORY, PODS, STANDARD, to_base
-from exporter.cli.figures import Totals, bar, brief, node_json
+from exporter.cli.figures import Totals, bar, brief, node_json, withdrawals
 from exporter.cli.sources import chosen_pools, not_found
 from exporter.cli.terminal import BOLD, DIM, RED, YELLOW, Cell, Row, Screen, print_json
 
@@ -36,6 +36,10 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
+def _machines(accounts: Sequence[Account]) -> list[Account]:
+    return [account for account in accounts if not account.node.serverless]
+
+
 def _arrange(pools: Sequence[Pool], wanted: Sequence[str], order: str) -> list[_Group]:
     groups = []
     for pool in pools:
@@ -44,7 +48,7 @@ def _arrange(pools: Sequence[Pool], wanted: Sequence[str], order: str) -> list[_
         if order != "name":
             accounts.sort(key=lambda own: -Totals.of([own]).share(order))
         if accounts:
-            groups.append(_Group(pool, accounts, Totals.of(accounts)))
+            groups.append(_Group(pool, accounts, Totals.of(_machines(accounts) or accounts)))
     return groups if order == "name" else sorted(groups, key=lambda group: -group.totals.share(order))
 
 
@@ -61,7 +65,8 @@ def _pool_json(group: _Group, wanted: Sequence[str]) -> dict[str, Any]:
     for own in group.accounts:
         reasons = list(pool.closed_because(own))
         nodes.append(node_json(own, wanted or own.resources) | {"open": not reasons, "reasons": reasons})
-    return {"name": pool.name, "taints": list(map(str, pool.taints)), "resources": resources, "nodes": nodes}
+    taints = list(map(str, pool.taints))
+    return {"name": pool.name, "os": pool.os, "taints": taints, "resources": resources, "nodes": nodes}
 
 
 def _short_names(accounts: Sequence[Account]) -> dict[str, str]:
@@ -92,6 +97,13 @@ def _swap(accounts: Sequence[Account]) -> str:
     return (brief(MEMORY, sum(known)) if any(known) else "-") + ("" if len(known) == len(accounts) else "?")
 
 
+def _status(pool: Pool, account: Account) -> Cell:
+    closed, missing = pool.closed_because(account), withdrawals(account.node)
+    if closed or missing:
+        return Cell(", ".join([*closed, *missing]), RED if closed else YELLOW)
+    return Cell("ok", DIM)
+
+
 def _print_table(groups: Sequence[_Group], resources: Sequence[str]) -> None:
     screen = Screen()
     everyone = [own for group in groups for own in group.accounts]
@@ -103,27 +115,28 @@ def _print_table(groups: Sequence[_Group], resources: Sequence[str]) -> None:
         heading += [name.upper(), ""] if name == PODS else [name.upper(), "", "LIMIT "]
     rows: list[Row] = [[*heading, "SWAP", "STATUS"]]
 
-    def summary(title: str, accounts: Sequence[Account], totals: Totals, closed: int) -> Row:
-        status = f"{len(accounts) - closed}/{len(accounts)} open"
+    def summary(title: str, accounts: Sequence[Account], totals: Totals, open_nodes: int) -> Row:
+        figures = _figures(screen, totals, resources, BOLD)
         return [
             Cell(title, BOLD),
-            *_figures(screen, totals, resources, BOLD),
+            *figures,
             Cell(_swap(accounts), BOLD),
-            status,
+            f"{open_nodes}/{len(accounts)} open",
         ]
 
-    all_closed = 0
+    all_open = 0
     for pool, accounts, totals in groups:
-        reasons = [", ".join(pool.closed_because(own)) for own in accounts]
-        closed = sum(map(bool, reasons))
-        all_closed += closed
-        rows.append(summary(pool.name, accounts, totals, closed))
-        for own, why in zip(accounts, reasons, strict=True):
+        open_nodes = sum(not pool.closed_because(own) for own in accounts)
+        all_open += open_nodes
+        rows.append(summary(pool.name, accounts, totals, open_nodes))
+        for own in accounts:
             name = f"  {names.get(own.node.name, own.node.name)}"
-            status = Cell(why, RED) if why else Cell("ok", DIM)
-            rows.append([name, *_figures(screen, Totals.of([own]), resources), _swap([own]), status])
+            rows.append(
+                [name, *_figures(screen, Totals.of([own]), resources), _swap([own]), _status(pool, own)]
+            )
     if len(groups) > 1:
-        rows.append(summary("TOTAL", everyone, Totals.of(everyone), all_closed))
+        machines = _machines(everyone)
+        rows.append(summary("TOTAL", machines, Totals.of(machines), all_open))
     screen.table("<" + ">" * len(heading) + "<", rows)
     screen.line()
     return screen.line(

@@ -6,9 +6,10 @@ from functools import partial
 
 from exporter.accounting.footprint import Footprint, Pending, footprint
 from exporter.accounting.ledger import Ledger, Placement
-from exporter.accounting.nodes import Labelling, Node, Taint, make_node
+from exporter.accounting.nodes import Labelling, Node, make_node
 from exporter.accounting.pods import Container, Pod, Resources, Role, Sizing
 from exporter.accounting.quantity import Amounts, parse_milli, to_units
+from exporter.accounting.taints import Taint
 from exporter.accounting.versions import Resize, resize_rule
 from exporter.kube import schema_pb2 as pb
 from exporter.kube.framing import parse
@@ -87,6 +88,7 @@ def _footprint(rule: Resize, data: bytes) -> Footprint | None:
         mirror=_MIRROR_ANNOTATION in [annotation.key for annotation in meta.annotations[:]],
         priority=spec.priority,
         pending=pending,
+        nominated=text(status.nominatedNodeName),
     )
 
 
@@ -126,6 +128,7 @@ def decode_node(labelling: Labelling, node: pb.Node) -> tuple[str, Node]:
         capacity=to_units(amounts(status.capacity)),
         allocatable=to_units(amounts(status.allocatable)),
         kubelet_version=text(info.kubeletVersion),
+        operating_system=text(info.operatingSystem),
         swap=max(0, info.swap.capacity) if info.swap.HasField("capacity") else None,
         conditions=_conditions(status.conditions[:]),
         taints=[Taint(text(own.key), text(own.value), text(own.effect)) for own in spec.taints[:]],

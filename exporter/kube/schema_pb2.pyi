@@ -117,20 +117,22 @@ class Container(_message.Message):
     def __init__(self, name: _Optional[str] = ..., resources: _Optional[bytes] = ..., restartPolicy: _Optional[str] = ...) -> None: ...
 
 class PodStatus(_message.Message):
-    __slots__ = ("phase", "conditions", "containerStatuses", "initContainerStatuses", "allocatedResources", "resources")
+    __slots__ = ("phase", "conditions", "containerStatuses", "initContainerStatuses", "nominatedNodeName", "allocatedResources", "resources")
     PHASE_FIELD_NUMBER: _ClassVar[int]
     CONDITIONS_FIELD_NUMBER: _ClassVar[int]
     CONTAINERSTATUSES_FIELD_NUMBER: _ClassVar[int]
     INITCONTAINERSTATUSES_FIELD_NUMBER: _ClassVar[int]
+    NOMINATEDNODENAME_FIELD_NUMBER: _ClassVar[int]
     ALLOCATEDRESOURCES_FIELD_NUMBER: _ClassVar[int]
     RESOURCES_FIELD_NUMBER: _ClassVar[int]
     phase: str
     conditions: _containers.RepeatedCompositeFieldContainer[PodCondition]
     containerStatuses: _containers.RepeatedCompositeFieldContainer[ContainerStatus]
     initContainerStatuses: _containers.RepeatedCompositeFieldContainer[ContainerStatus]
+    nominatedNodeName: str
     allocatedResources: _containers.RepeatedScalarFieldContainer[bytes]
     resources: bytes
-    def __init__(self, phase: _Optional[str] = ..., conditions: _Optional[_Iterable[_Union[PodCondition, _Mapping]]] = ..., containerStatuses: _Optional[_Iterable[_Union[ContainerStatus, _Mapping]]] = ..., initContainerStatuses: _Optional[_Iterable[_Union[ContainerStatus, _Mapping]]] = ..., allocatedResources: _Optional[_Iterable[bytes]] = ..., resources: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, phase: _Optional[str] = ..., conditions: _Optional[_Iterable[_Union[PodCondition, _Mapping]]] = ..., containerStatuses: _Optional[_Iterable[_Union[ContainerStatus, _Mapping]]] = ..., initContainerStatuses: _Optional[_Iterable[_Union[ContainerStatus, _Mapping]]] = ..., nominatedNodeName: _Optional[str] = ..., allocatedResources: _Optional[_Iterable[bytes]] = ..., resources: _Optional[bytes] = ...) -> None: ...
 
 class PodCondition(_message.Message):
     __slots__ = ("type", "reason")
@@ -213,12 +215,14 @@ class NodeCondition(_message.Message):
     def __init__(self, type: _Optional[str] = ..., status: _Optional[str] = ..., lastTransitionTime: _Optional[_Union[Time, _Mapping]] = ...) -> None: ...
 
 class NodeInfo(_message.Message):
-    __slots__ = ("kubeletVersion", "swap")
+    __slots__ = ("kubeletVersion", "operatingSystem", "swap")
     KUBELETVERSION_FIELD_NUMBER: _ClassVar[int]
+    OPERATINGSYSTEM_FIELD_NUMBER: _ClassVar[int]
     SWAP_FIELD_NUMBER: _ClassVar[int]
     kubeletVersion: str
+    operatingSystem: str
     swap: Swap
-    def __init__(self, kubeletVersion: _Optional[str] = ..., swap: _Optional[_Union[Swap, _Mapping]] = ...) -> None: ...
+    def __init__(self, kubeletVersion: _Optional[str] = ..., operatingSystem: _Optional[str] = ..., swap: _Optional[_Union[Swap, _Mapping]] = ...) -> None: ...
 
 class Swap(_message.Message):
     __slots__ = ("capacity",)

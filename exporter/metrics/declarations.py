@@ -158,6 +158,14 @@ def pool_metrics(shapes: Mapping[str, Amounts]) -> list[Declaration[Pool]]:
     """These also have the labels in POOL_LABELS."""
     return [
         Declaration(
+            "headroom_pool_info",
+            "Facts about the pool, as labels. Always 1.",
+            ("os", "dedicated", "autoscaler"),
+            lambda pool: [
+                ((pool.os, "true" if pool.taints else "false", "karpenter" if pool.karpenter else ""), 1)
+            ],
+        ),
+        Declaration(
             "headroom_pool_free",
             "Allocatable less requests, summed over the pool's open nodes.",
             ("resource",),
@@ -171,7 +179,7 @@ def pool_metrics(shapes: Mapping[str, Amounts]) -> list[Declaration[Pool]]:
         ),
         Declaration(
             "headroom_pool_free_after_loss",
-            "What stays free after the worst loss of one node or zone. Negative if the pods would not fit.",
+            "The amount left after the worst loss of one node or zone. Pods may be stranded even above 0.",
             ("resource", "domain"),
             lambda pool: [
                 ((name, domain), to_base(name, left))
@@ -184,6 +192,12 @@ def pool_metrics(shapes: Mapping[str, Amounts]) -> list[Declaration[Pool]]:
             "How many more pods of the shape fit. An upper bound where pods have affinity or spread rules.",
             ("shape",),
             lambda pool: [((name,), pool.fits(shape)) for name, shape in shapes.items()],
+        ),
+        Declaration(
+            "headroom_pool_takes_shape",
+            "1 if a plain Linux pod of the shape may enter the pool, so that its fits count in a total.",
+            ("shape",),
+            lambda pool: [((name,), pool.takes(shape)) for name, shape in shapes.items()],
         ),
     ]
 

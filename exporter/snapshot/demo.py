@@ -177,3 +177,5 @@ def demo_objects() -> Iterator[Object]:
         )
     yield _pod("media/transcode", "gated", {**_TRANSCODE, "schedulingGates": [{"name": "example.com/quota"}]})
     yield _pod("media/transcode", "new", _TRANSCODE)
+    placeholder = _spec(_container("pause", "14 8Gi", "14 8Gi"))
+    yield _pod("kube-system/overprovisioning", 0, {**placeholder, "priority": -1000}, conditions=refused)

@@ -135,6 +135,30 @@ def test_fit_counts_a_dedicated_pool_only_for_pods_meant_for_it(arguments, fits)
     assert report("fit", *arguments.split(), *[f"--count={fits}"] * bool(fits)).returncode == 0
 
 
+def test_fit_leaves_windows_out_unless_it_is_named():
+    cluster = as_list(node("linux", "1"), node("win", labels={"kubernetes.io/os": "windows"}))
+    shown = report("fit", "cpu=2", cluster=cluster).stdout
+    assert rows(shown)["windows"][1] == "(4)"
+    assert "Not counted: windows, runs windows" in shown
+    assert "Room for 0 more" in shown
+    assert "Room for 4 more" in report("fit", "cpu=2", "--pool=windows", cluster=cluster).stdout
+
+
+def test_a_virtual_node_stays_out_of_the_total():
+    virtual = node("v", "10k", taints=[taint("virtual-kubelet.io/provider")])
+    table = rows(report("nodes", cluster=as_list(node("a", "1900m"), virtual, pod("p", "a", "1500m"))).stdout)
+    assert (table["TOTAL"][0], table["TOTAL"][-2], table["v"][-1]) == ("1.5/1.9", "1/1", "virtual")
+
+
+def test_withdrawn_devices_are_named():
+    sick = node("g", has={"a.io/gpu": "8"})
+    sick["status"]["allocatable"] = sick["status"]["capacity"] | {"a.io/gpu": "5"}
+    for command in (["nodes", "--resource=a.io/gpu"], ["describe", "g"]):
+        assert "3 of 8 a.io/gpu withdrawn" in report(*command, cluster=sick).stdout
+    described = json.loads(report("describe", "g", "-ojson", cluster=sick).stdout)
+    assert described["resources"]["a.io/gpu"]["withdrawn"] == 3
+
+
 def test_fit_says_what_runs_out():
     assert rows(report("fit", "cpu=1,memory=8Gi").stdout)["web"] == ["1/2", "4", "memory"]
 

@@ -1,5 +1,6 @@
 import json
 import random
+import time
 
 import pytest
 
@@ -118,7 +119,7 @@ def test_the_scheduler_binds_exactly_what_fits(plane, serve, start, pressure, ex
     plane.create(*(pod(f"new{n}", None, "2", memory="4Gi") for n in range(expected + 1)))
     scrape = exporter.until(
         lambda own: (
-            [value for _, value in own.series("headroom_pending_requests", resource="pods")] == [1, 0, 0]
+            [value for _, value in own.series("headroom_pending_requests", resource="pods")] == [1, 0, 0, 0]
             and own.value("headroom_informer_objects", kind="pods") == expected + 3
         )
     )
@@ -128,3 +129,27 @@ def test_the_scheduler_binds_exactly_what_fits(plane, serve, start, pressure, ex
         sum("nodeName" in own["spec"] for own in pods if own["metadata"]["name"].startswith("new"))
         == expected
     )
+
+
+def test_the_scheduler_binds_what_fits_beside_placeholders_and_a_nominated_pod(plane, start):
+    plane.create(node("a", "4"), node("b", "4"), node("c", "8"))
+    for on in "ab":
+        plane.create(pod(f"app-{on}", on, "1"))
+        plane.create(pod(f"hold-{on}", on, "3", priority=-1000, terminationGracePeriodSeconds=0))
+    # Its victim never ends, as no kubelet runs here, so it stays nominated.
+    plane.create(pod("victim", "c", "3", terminationGracePeriodSeconds=3600))
+    scheduler = start(Scheduler(plane))
+    nominee = pod("nominee", None, "6", priority=1000)
+    plane.create(nominee)
+    scheduler.wait_for(lambda: plane.call("GET", path_of(nominee)).json()["status"].get("nominatedNodeName"))
+    fits = json.loads(headroom("fit", "cpu=1", "-ojson", "--kubeconfig", plane.kubeconfig()).stdout)["fits"]
+    assert fits == 6
+    plane.create(*(pod(f"new{n}", None, "1") for n in range(fits + 2)))
+
+    def bound():
+        pods = plane.call("GET", "/api/v1/pods").json()["items"]
+        return sum("nodeName" in item["spec"] for item in pods if item["metadata"]["name"].startswith("new"))
+
+    scheduler.wait_for(lambda: bound() >= fits)
+    time.sleep(3)  # Longer than the scheduler's first back-offs.
+    assert bound() == fits

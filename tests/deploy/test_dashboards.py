@@ -1,3 +1,4 @@
+import json
 import re
 import time
 from itertools import combinations
@@ -8,8 +9,10 @@ from testbed.control_plane import write_kubeconfig
 from testbed.dashboards import DASHBOARDS, filled, panel_queries
 from testbed.processes import ROOT, free_port
 from testbed.prometheus import Prometheus, job
+from tests.objects import headroom
 
 NODE = "ip-10-0-18-71.eu-west-1.compute.internal"  # In the demo: under pressure, with swap, unbounded.
+SHAPES = {"plain": "cpu=1", "gpu": "cpu=1,nvidia.com/gpu=1"}
 BOUNDED = ("CPU, in cores / limits", "Memory / limits", "Ephemeral storage / limits")
 
 
@@ -30,7 +33,9 @@ def test_layout_and_labelling(board):
 @pytest.fixture
 def prometheus(serve, start, tmp_path):
     """The demo as three clusters: with one exporter and no label, with two, and with a blind one."""
-    first, second = (serve("--demo", "--shape=s:cpu=1") for _ in range(2))
+    first, second = (
+        serve("--demo", *(f"--shape={name}:{size}" for name, size in SHAPES.items())) for _ in range(2)
+    )
     nowhere = write_kubeconfig(tmp_path / "config", {"server": f"https://127.0.0.1:{free_port()}"}, {})
     blind = serve("--kubeconfig", nowhere)
     jobs = [
@@ -60,6 +65,18 @@ def test_blind_shows_nothing_but_that_and_unbounded_is_no_ceiling(prometheus):
     assert answers(prometheus, pool="batch")["Headroom / Overview / Under pressure / Under pressure"] == [
         ([], 2)
     ]
+
+
+def test_totals_of_room_agree_with_the_reports(prometheus):
+    for pool, chosen in ((".*", []), ("gpu", ["--pool=gpu"])):
+        shown = answers(prometheus, pool=pool)
+        assert shown["Headroom / Overview / More pods that fit / {{shape}}"] == [
+            ([("shape", name)], json.loads(headroom("fit", size, "--demo", "-ojson", *chosen).stdout)["fits"])
+            for name, size in sorted(SHAPES.items())
+        ]
+        pools = json.loads(headroom("nodes", "--demo", "-ojson", *chosen).stdout)["pools"]
+        free = sum(pool["resources"]["cpu"]["free"] for pool in pools if chosen or not pool["taints"])
+        assert shown["Headroom / Overview / CPU free / CPU free"] == [([], pytest.approx(free))]
 
 
 def test_the_cookbook(prometheus):

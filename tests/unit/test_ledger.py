@@ -56,6 +56,7 @@ def node_events(draw):
 def pod_events(draw):
     item = awkward_pod(random.Random(draw(st.integers(0, 99))), draw(NAMES), draw(NAMES | st.none()))
     item["metadata"]["namespace"] = draw(st.sampled_from("xy"))
+    item["status"]["nominatedNodeName"] = draw(NAMES | st.none())
     key, placement = PodDecoder(Resize.PER_CONTAINER)(message(pb.Pod, item))
     return "pods", key, placement if draw(st.integers(0, 3)) else None
 

@@ -59,6 +59,13 @@ def test_conditions():
         ({"taints": [taint("node.cloudprovider.kubernetes.io/uninitialized")]}, 0),
         ({"taints": [taint("ToBeDeletedByClusterAutoscaler")]}, 0),
         ({"taints": [taint("karpenter.sh/disrupted")]}, 0),
+        ({"taints": [taint("karpenter.sh/disruption")]}, 0),
+        ({"taints": [taint("node.cilium.io/agent-not-ready", "NoExecute")]}, 0),
+        ({"taints": [taint("ebs.csi.aws.com/agent-not-ready", "NoExecute")]}, 0),
+        ({"taints": [taint("node.cluster.x-k8s.io/uninitialized")]}, 0),
+        ({"taints": [taint("aws-node-termination-handler/spot-itn")]}, 0),
+        ({"taints": [taint("readiness.k8s.io/network")]}, 0),
+        ({"taints": [taint("node.kubernetes.io/ingress")]}, 1),
     ],
 )
 def test_schedulable(settings, schedulable):
@@ -81,6 +88,12 @@ def test_a_node_being_deleted_is_not_schedulable():
         ({}, None, "unpooled"),
         ({"agentpool": "a", "team": "b", "tier": "c"}, ("missing", "tier", "team"), "c"),
         ({"agentpool": "a"}, ("team",), "unpooled"),
+        ({"role.io/infra": "", "role.io/worker": ""}, ("role.io/infra", "role.io/worker"), "infra"),
+        ({"hypershift.openshift.io/nodePool": "a"}, None, "a"),
+        ({"ibm-cloud.kubernetes.io/worker-pool-name": "a"}, None, "a"),
+        ({"kubernetes.io/os": "windows"}, None, "windows"),
+        ({"eks.amazonaws.com/compute-type": "fargate"}, None, "fargate"),
+        ({"type": "virtual-kubelet"}, None, "virtual"),
     ],
 )
 def test_pool(labels, chosen, pool):

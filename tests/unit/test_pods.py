@@ -93,6 +93,15 @@ def test_limited_swap():
     assert scrape.value("headroom_node_capacity", node="swap", resource="memory") == 32 * GI
 
 
+def test_windows_pods_do_not_swap():
+    windows = node("n", info={"operatingSystem": "windows", "swap": {"capacity": GI}})
+    scrape = scrape_of(windows, pod("p", "n", memory="1Gi"))
+    assert [scrape.value(f"headroom_node_swap_{name}") for name in ("eligible_pods", "allowance_bytes")] == [
+        0,
+        0,
+    ]
+
+
 def test_pending_pods_by_state():
     refused = {"conditions": [{"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}]}
     scrape = scrape_of(
@@ -102,11 +111,12 @@ def test_pending_pods_by_state():
         pod("gated", cpu="4", schedulingGates=[{"name": "x"}]),
         pod("leaving", cpu="8", meta={"deletionTimestamp": "2026-01-01T00:00:00Z"}),
         pod("failed", cpu="16", status={"phase": "Failed"}),
+        pod("placeholder", cpu="32", status=refused, priority=-1),
     )
     by_state = {
         own["state"]: value for own, value in scrape.series("headroom_pending_requests", resource="cpu")
     }
-    assert by_state == {"unschedulable": 3, "gated": 4, "waiting": 0}
+    assert by_state == {"unschedulable": 3, "gated": 4, "waiting": 0, "low_priority": 32}
     assert scrape.value("headroom_pending_requests", state="unschedulable", resource="a.io/gpu") == 2
     assert scrape.value("headroom_pending_requests", state="unschedulable", resource="pods") == 2
 

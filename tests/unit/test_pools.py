@@ -1,3 +1,5 @@
+import pytest
+
 from tests.objects import GI, node, pod, scrape_of, taint
 
 
@@ -68,3 +70,59 @@ def test_fits_takes_the_scarcest_resource_on_each_node():
     scrape = scrape_of(*items, shapes=shapes)
     assert scrape.value("headroom_pool_fits", shape="plain") == 2 + 3 + 1
     assert scrape.value("headroom_pool_fits", shape="gpu") == 0
+
+
+def pool_info(*items):
+    return {labels.pop("pool"): labels for labels, _ in scrape_of(*items).series("headroom_pool_info")}
+
+
+def test_a_start_up_taint_on_every_node_dedicates_nothing_and_leaves_no_room():
+    items = [node(name, taints=[taint("node.cilium.io/agent-not-ready", "NoExecute")]) for name in "ab"]
+    assert cpu_figures(*items)["fits"] == 0
+    assert pool_info(*items)["unpooled"]["dedicated"] == "false"
+
+
+def test_a_taint_on_most_nodes_dedicates_the_pool_whatever_its_value():
+    tainted = [node(name, taints=[taint("gpu") | {"value": name}]) for name in "ab"]
+    assert cpu_figures(*tainted, node("c"))["free"] == 24
+    assert pool_info(*tainted, node("c"))["unpooled"]["dedicated"] == "true"
+    assert cpu_figures(*tainted, node("c"), node("d"))["free"] == 16
+    assert pool_info(*tainted, node("c"), node("d"))["unpooled"]["dedicated"] == "false"
+
+
+def test_pool_info():
+    windows = {"kubernetes.io/os": "windows"}
+    assert pool_info(
+        node("a", pool="mixed"),
+        node("b", pool="mixed", labels=windows),
+        node("c", labels=windows),
+        node("d", labels={"agentpool": "down"}, taints=[taint("gpu")], Ready="False"),
+    ) == {
+        "mixed": {"os": "linux", "dedicated": "false", "autoscaler": "karpenter"},
+        "windows": {"os": "windows", "dedicated": "false", "autoscaler": ""},
+        "down": {"os": "linux", "dedicated": "true", "autoscaler": ""},
+    }
+
+
+@pytest.mark.parametrize("labels", [{"kubernetes.io/os": "windows"}, {"type": "virtual-kubelet"}])
+def test_a_node_of_another_sort_adds_nothing_to_a_linux_pool(labels):
+    items = node("a", pool="p"), node("b", pool="p"), node("other", "1000", pool="p", labels=labels)
+    assert cpu_figures(*items) == {"free": 16, "largest": 8, "fits": 8, "node": 8}
+
+
+def test_fargate_offers_no_room_and_has_no_loss_figures():
+    items = [node(name, zone=name, labels={"eks.amazonaws.com/compute-type": "fargate"}) for name in "ab"]
+    assert cpu_figures(*items, pod("p", "a")) == {"free": 0, "largest": 0, "fits": 0}
+
+
+def test_placeholders_yield_their_room_and_need_no_new_home():
+    pods = [pod(f"app-{on}", on, "2") for on in "ab"] + [
+        pod(f"hold-{on}", on, "6", priority=-1) for on in "ab"
+    ]
+    assert cpu_figures(node("a"), node("b"), *pods) == {"free": 0, "largest": 0, "fits": 6, "node": 4}
+
+
+@pytest.mark.parametrize(("priority", "fits"), [(0, 1), (-1, 4)])
+def test_a_nominated_pod_holds_its_room_but_books_nothing(priority, fits):
+    nominee = pod("p", None, "5", priority=priority, status={"nominatedNodeName": "a"})
+    assert cpu_figures(node("a"), nominee) == {"free": 8, "largest": 8, "fits": fits, "node": 0}

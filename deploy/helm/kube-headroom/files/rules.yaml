@@ -64,7 +64,7 @@ rules:
   for: {{ $t.lossFor }}
   labels: {severity: info}
   annotations:
-    summary: A pool would not survive the loss of a node.
+    summary: A pool lacks the room for the loss of a node.
     description: >-
       After losing one node, pool [[ $labels.pool ]] would have [[ $value | humanize ]] of [[ $labels.resource ]] free.
 
