@@ -8,8 +8,8 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 demo: $(VENV)/.runtime ## Serve the sample cluster on http://127.0.0.1:10180
 	$(BIN)/python -m exporter serve --demo --shape small:cpu=500m,memory=1Gi --shape large:cpu=2,memory=4Gi $(ARGS)
 
-test: $(VENV)/.dev ## Run the tests
-	$(BIN)/pytest $(ARGS)
+test: $(VENV)/.dev ## Run the tests, three at a time: most of them wait on a server
+	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: $(VENV)/.dev ## Run Ruff, mypy and import-linter
 	$(BIN)/ruff check .

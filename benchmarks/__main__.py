@@ -18,7 +18,7 @@ from benchmarks.replay import measure_replay
 from benchmarks.responsiveness import measure_latency, measure_upheaval
 from testbed.control_plane import ControlPlane
 from testbed.headroom import Exporter
-from testbed.processes import eventually
+from testbed.processes import awaited, eventually
 from testbed.scheduler import Scheduler, Totals
 
 _EXTRAS = ("latency", "commands", "join", "dashboards", "replay")
@@ -61,6 +61,7 @@ def _settled_totals(exporter: Exporter, load: Load) -> Totals:
 
 
 def _check(totals: Totals, scheduler: Scheduler) -> None:
+    @awaited()
     def agrees() -> bool:
         theirs = scheduler.requests()
         wrong = [

@@ -13,7 +13,7 @@ import psutil
 from benchmarks.load import Load
 from testbed.control_plane import ControlPlane
 from testbed.headroom import Exporter
-from testbed.processes import Process, free_port
+from testbed.processes import NotYetError, Process, free_port
 from testbed.scheduler import Scheduler
 from testbed.web import Answer, fetch
 
@@ -111,7 +111,7 @@ def measure_start(contender: Contender) -> Figures:
         try:
             contender.wait_for(contender.ready, seconds=0)
             break
-        except (AssertionError, OSError):
+        except (NotYetError, OSError):
             if waited > 900:
                 raise
             time.sleep(max(0.01, waited / 50))

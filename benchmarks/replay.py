@@ -24,6 +24,8 @@ def _record(plane: ControlPlane, resource: str, copies: int) -> None:
     """Copies differ in one letter of their node names and namespaces, so every length stays as it is."""
     headers = {"Authorization": f"Bearer {READER}", "Accept": PROTOBUF}
     url = f"{plane.url}/api/v1/{resource}?resourceVersion=0"
+    probe = fetch(f"{url}&fieldSelector=metadata.name=none", headers=headers, tls=plane.tls)
+    (plane.folder / f"{resource}-probe").write_bytes(probe.body)
     envelope = parse(pb.Envelope, fetch(url, headers=headers, tls=plane.tls).body[len(MAGIC) :])
     payload = envelope.payload
     with (plane.folder / resource).open("wb") as file:
@@ -48,6 +50,8 @@ def _replaying(folder: Path) -> Iterator[int]:
             self.end_headers()
             if resource == "version":
                 self.wfile.write(b'{"gitVersion": "v1.34.3"}')
+            elif "-probe" in self.path:
+                self.wfile.write((folder / f"{resource}-probe").read_bytes())
             elif "watch=" in self.path:
                 over.wait()
             else:
@@ -77,7 +81,7 @@ def measure_replay(plane: ControlPlane, copies: int, runs: int) -> list[Figures]
     results = []
     with _replaying(plane.folder) as port:
         for _ in range(runs):
-            with our_exporter(plane.kubeconfig(cluster={"server": f"https://127.0.0.1:{port}"})) as ours:
+            with our_exporter(plane.kubeconfig_through(port)) as ours:
                 figures = measure_start(ours)
                 held = ours.scrape().series("headroom_informer_objects")
                 results.append(figures | {labels["kind"]: count for labels, count in held})

@@ -77,7 +77,7 @@ def measure_upheaval(plane: ControlPlane, load: Load) -> Figures:
     """In a process of its own, behind a relay that can cause the outage after which it relists."""
     with (
         Relay(plane.port) as relay,
-        our_exporter(plane.kubeconfig(cluster={"server": f"https://127.0.0.1:{relay.port}"})) as exporter,
+        our_exporter(plane.kubeconfig_through(relay.port)) as exporter,
     ):
         exporter.wait_for(exporter.ready, seconds=900)
         exporter.gzipped()

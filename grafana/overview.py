@@ -81,14 +81,14 @@ def _room() -> list[Panel]:
         figure(
             f"{_NAMES[name]} free",
             "Allocatable less requests, on the open nodes of undedicated Linux pools or of the chosen pools.",
-            f"sum({_of_pool('free', name)} * on (pool) ({ordinary} or {_CHOSEN} or 0 * {_of_pool('free', name)}))",
+            f"sum({_of_pool('free', name)} * ({ordinary} or {_CHOSEN} or 0 * {_of_pool('free', name)}))",
             unit,
         )
         for name, unit in _UNITS.items()
     ]
     fits, takes = (fresh(metric, "pool, shape", POOL) for metric in ("pool_fits", "pool_takes_shape"))
     counted = f"({fits} and on (pool) {_CHOSEN}) or {fits} * {takes}"
-    about = "For each --shape, as `fit` counts: in the pools that it may enter, or in the chosen pools."
+    about = "For each --shape, as `fit` counts: in the pools that it may enter, or in the chosen ones."
     return [*free, bars("More pods that fit", about, "{{shape}}", f"sum by (shape) ({counted})", "none")]
 
 

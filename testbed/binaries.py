@@ -1,6 +1,7 @@
 """Programs from conda-forge, fetched once into a cache."""
 
 import asyncio
+import fcntl
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -33,10 +34,13 @@ def binary(name: str, version: str = NEWEST) -> str:
     spec = _PACKAGES[name].format(version=version)
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kube-headroom"
     prefix = cache / spec.replace("=", "-")
-    if not (prefix / ".complete").exists():
-        with ThreadPoolExecutor(1) as thread:  # The caller may be inside an event loop.
-            thread.submit(asyncio.run, _install(spec, prefix)).result()
-        (prefix / ".complete").touch()
+    cache.mkdir(parents=True, exist_ok=True)
+    with (cache / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Tests run in several processes.
+        if not (prefix / ".complete").exists():
+            with ThreadPoolExecutor(1) as thread:  # The caller may be inside an event loop.
+                thread.submit(asyncio.run, _install(spec, prefix)).result()
+            (prefix / ".complete").touch()
     return str(prefix / "bin" / name)
 
 

@@ -53,7 +53,9 @@ class ControlPlane:
         self.data = self.folder / "etcd"
         self.port = free_port()
         self.url = f"https://127.0.0.1:{self.port}"
-        self._etcd_url = f"http://127.0.0.1:{free_port()}"
+        self.etcd_port = free_port()
+        self._etcd_url = f"http://127.0.0.1:{self.etcd_port}"
+        self.server_flags: dict[str, object] = {}  # Further ones, or others in place of the usual.
         self.ca = trustme.CA()
         self.ca_file = self.folder / "ca.crt"
         self.ca.cert_pem.write_to_path(self.ca_file)
@@ -97,7 +99,7 @@ class ControlPlane:
         self.etcd.wait_for(lambda: fetch(f"{self._etcd_url}/health").status == 200)
 
     def start_server(self) -> None:
-        flags = {
+        flags: dict[str, object] = {
             "etcd-servers": self._etcd_url,
             "bind-address": "127.0.0.1",
             "advertise-address": "127.0.0.1",
@@ -115,7 +117,7 @@ class ControlPlane:
             "service-account-signing-key-file": self.folder / "accounts.key",
             "disable-admission-plugins": _NO_ADMISSION,
         }
-        self.server = self._launch(self._server_binary, flags)
+        self.server = self._launch(self._server_binary, flags | self.server_flags)
         self.server.wait_for(lambda: self.call("GET", "/readyz").status == 200, seconds=900, every=0.1)
         self.server.wait_for(lambda: self.call("GET", "/api/v1/namespaces/default").status == 200)
         self.grant("reader", ["list", "watch"])
@@ -176,6 +178,10 @@ class ControlPlane:
             {"server": self.url, "certificate-authority": str(self.ca_file), **(cluster or {})},
             {"token": READER} if user is None else user,
         )
+
+    def kubeconfig_through(self, port: int, cluster: Object | None = None) -> Path:
+        """For reaching the server by way of a relay."""
+        return self.kubeconfig(cluster={"server": f"https://127.0.0.1:{port}", **(cluster or {})})
 
 
 def write_kubeconfig(path: Path, cluster: Object, user: Object) -> Path:

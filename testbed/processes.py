@@ -5,13 +5,27 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self, TypeVar
 
 T = TypeVar("T")
 
 ROOT = Path(__file__).parent.parent
+
+
+class NotYetError(Exception):
+    """What is being waited for has not happened."""
+
+
+@contextmanager
+def awaited() -> Iterator[None]:
+    """The assertions inside describe a state that is being waited for, and may fail until then."""
+    try:
+        yield
+    except AssertionError as error:
+        raise NotYetError(str(error)) from error
 
 
 def isolated(home: Path, extra: Mapping[str, str] | None = None) -> dict[str, str]:
@@ -47,27 +61,31 @@ def output(*command: str | Path, stdin: bytes = b"", cwd: Path | None = None) ->
     return done.stdout
 
 
-_handed_out: set[int] = set()
+_reserved: list[socket.socket] = []
+_MOST_RESERVED = 200
 
 
 def free_port() -> int:
-    while True:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port: int = probe.getsockname()[1]
-        if port not in _handed_out:
-            _handed_out.add(port)
-            return port
+    """A port that stays bound but not listening, so that the system gives it to nobody else meanwhile."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    _reserved.append(holder)
+    if len(_reserved) > _MOST_RESERVED:
+        _reserved.pop(0).close()
+    port: int = holder.getsockname()[1]
+    return port
 
 
 def eventually(check: Callable[[], T | None], *, seconds: float = 60, every: float = 0.05) -> T:
-    """The first true result. A failed assertion or connection counts as not yet."""
+    """The first true result. A failed connection or NotYetError is tried again; a failed assertion is not."""
     deadline = time.monotonic() + seconds
     while True:
         try:
-            result = check()
-            assert result, f"still {result!r} after {seconds} s"
-            return result
-        except (AssertionError, OSError):
+            if result := check():
+                return result
+            raise NotYetError(f"still {result!r} after {seconds} s")
+        except (NotYetError, OSError):
             if time.monotonic() > deadline:
                 raise
         time.sleep(every)
@@ -108,6 +126,6 @@ class Process:
 
         try:
             return eventually(while_alive, seconds=seconds, every=every)
-        except (AssertionError, OSError) as error:
+        except (NotYetError, AssertionError, OSError) as error:
             error.add_note(self.log[-4000:])
             raise

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from testbed.binaries import binary
-from testbed.processes import Process, free_port
+from testbed.processes import NotYetError, Process, free_port
 from testbed.web import Answer, fetch
 
 
@@ -45,6 +45,8 @@ class Prometheus(Process):
 
     def fetch(self, path: str, **parameters: object) -> Answer:
         answer = fetch(f"{self._url}/{path}?{urlencode(parameters)}")
+        if answer.status == 503:
+            raise NotYetError("Prometheus is starting")
         assert answer.status == 200, answer.body
         return answer
 

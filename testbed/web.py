@@ -26,12 +26,13 @@ def fetch(
     body: bytes | None = None,
     headers: Mapping[str, str] | None = None,
     tls: ssl.SSLContext | None = None,
+    timeout: float = 300,
 ) -> Answer:
     parts = urlsplit(url)
     connection = (
-        http.client.HTTPSConnection(parts.netloc, timeout=300, context=tls)
+        http.client.HTTPSConnection(parts.netloc, timeout=timeout, context=tls)
         if parts.scheme == "https"
-        else http.client.HTTPConnection(parts.netloc, timeout=300)
+        else http.client.HTTPConnection(parts.netloc, timeout=timeout)
     )
     with closing(connection):
         connection.request(method, parts._replace(scheme="", netloc="").geturl() or "/", body, headers or {})

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from testbed.binaries import NEWEST, UnavailableError
 from testbed.control_plane import ControlPlane
 from testbed.headroom import Exporter
+from testbed.link import Link
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -70,3 +71,13 @@ def own_plane(start, version):
     plane = start(ControlPlane(version))
     plane.start()
     return plane
+
+
+@pytest.fixture
+def severable(start, version):
+    """A control plane, and the link over which its API server reaches etcd."""
+    plane = start(ControlPlane(version))
+    link = start(Link(plane.etcd_port))
+    plane.server_flags["etcd-servers"] = f"http://127.0.0.1:{link.port}"
+    plane.start()
+    return plane, link

@@ -6,6 +6,7 @@ It speaks plain HTTP to the exporter and adds the token itself.
 import asyncio
 import time
 from http import HTTPStatus
+from types import SimpleNamespace
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
@@ -49,6 +50,13 @@ def cut(after, *, hang=False):
 
 async def silence(proxy, request, writer):
     await asyncio.Event().wait()
+
+
+async def buffered(proxy, request, writer):
+    """Holds the whole answer back until it has ended."""
+    held = []
+    await proxy.forward(request, SimpleNamespace(write=held.append, drain=writer.drain))
+    writer.writelines(held)
 
 
 EXPIRED = answer(200, frame("ERROR", pb.Status(code=410, message="too old resource version")))
@@ -131,3 +139,16 @@ class FaultProxy(Relay):
                 await asyncio.Event().wait()
         finally:
             far_writer.transport.abort()
+
+
+BROKEN = {
+    "410 as a status": (answer(410, wrap(pb.Status(code=410))), "expired"),
+    "500": (answer(500, wrap(pb.Status(message="etcd\nis down"))), "server"),
+    "502 in HTML": (answer(502, b"<html>Bad gateway</html>", "text/html"), "server"),
+    "200 in HTML": (answer(200, b"<html>Sign in</html>", "text/html"), "protocol"),
+    "200 in JSON": (answer(200, b'{"items": []}', "application/json"), "protocol"),
+    "a redirect": (answer(302, Location="/elsewhere"), "server"),
+    "cut short": (cut(300), "protocol"),
+    "an oversized frame": (answer(200, b"\xff" * 64), "protocol"),
+    "no answer": (silence, "timeout"),
+}

@@ -6,7 +6,6 @@ while the HTTP libraries do, and its memory is given back.
 
 import os
 import pickle
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -23,8 +22,6 @@ def start_finding(kubeconfig: str | None, context: str | None) -> Callable[[], T
             os.close(reader)
             with suppress(BrokenPipeError), os.fdopen(writer, "wb") as pipe:
                 pickle.dump(_find(kubeconfig, context), pipe)
-        except Exception:
-            traceback.print_exc()
         finally:
             os._exit(0)
     os.close(writer)
@@ -33,20 +30,20 @@ def start_finding(kubeconfig: str | None, context: str | None) -> Callable[[], T
         with os.fdopen(reader, "rb") as pipe:
             data = pipe.read()
         os.waitpid(child, 0)
-        answer: Target | UserError = (
+        answer: Target | Exception = (
             pickle.loads(data) if data else UserError("reading the kubeconfig failed")
         )
-        if isinstance(answer, UserError):
+        if isinstance(answer, Exception):
             raise answer
         return answer
 
     return wait
 
 
-def _find(kubeconfig: str | None, context: str | None) -> Target | UserError:
-    from exporter.kube.kubeconfig import find_target
-
+def _find(kubeconfig: str | None, context: str | None) -> Target | Exception:
     try:
+        from exporter.kube.kubeconfig import find_target
+
         return find_target(kubeconfig, context)
-    except UserError as error:
+    except Exception as error:
         return error

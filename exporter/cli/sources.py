@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import signal
 from collections.abc import Collection
 
 from exporter.accounting.ledger import Ledger
@@ -28,6 +29,8 @@ def saved_ledger(options: argparse.Namespace) -> Ledger | None:
 def read_ledger(options: argparse.Namespace, *, only_node: str | None = None) -> Ledger:
     if ledger := saved_ledger(options):
         return ledger
+    import asyncio
+
     import uvloop
 
     from exporter.kube.survey import survey
@@ -35,7 +38,15 @@ def read_ledger(options: argparse.Namespace, *, only_node: str | None = None) ->
     target = options.target()
     with Progress() as progress:
         reading = survey(target, labelling(options), only_node=only_node, progress=progress.show)
-        return uvloop.new_event_loop().run_until_complete(reading)
+        loop = uvloop.new_event_loop()
+        task = loop.create_task(reading)
+        loop.add_signal_handler(signal.SIGINT, task.cancel)  # So that a credential plugin is ended too.
+        try:
+            return loop.run_until_complete(task)
+        except asyncio.CancelledError:
+            raise KeyboardInterrupt from None
+        finally:
+            loop.remove_signal_handler(signal.SIGINT)
 
 
 def chosen_pools(options: argparse.Namespace) -> list[Pool]:

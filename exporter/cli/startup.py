@@ -5,6 +5,13 @@ import importlib
 import os
 
 
+def occupy_closed_streams() -> None:
+    """A closed standard stream's number would go to the next socket, and log lines with it."""
+    while (number := os.open(os.devnull, os.O_RDONLY)) <= 2:
+        pass
+    os.close(number)
+
+
 def tune_memory() -> None:
     # Nearly all that is allocated lives long and holds no cycles. So young collections are kept small enough
     # not to stall the loop, and full ones, which visit every footprint, are made rare.

@@ -101,7 +101,7 @@ class Progress:
     """A count on standard error, shown only on a terminal and only once reading has been slow."""
 
     def __init__(self) -> None:
-        self._due = time.monotonic() + _PROGRESS_AFTER if sys.stderr.isatty() else float("inf")
+        self._due = time.monotonic() + _PROGRESS_AFTER if os.isatty(2) else float("inf")
         self._shown = 0
 
     def __enter__(self) -> Self:

@@ -1,6 +1,6 @@
 """GET requests to the API server. Whatever goes wrong comes out as an ApiError."""
 
-import asyncio
+import math
 import ssl
 import time
 from collections.abc import AsyncIterator, Mapping
@@ -10,6 +10,7 @@ from email.utils import parsedate_to_datetime
 import aiohttp
 import msgspec
 from aiohttp.http_exceptions import HttpProcessingError
+from isal import isal_zlib
 
 from exporter import __version__
 from exporter.kube import schema_pb2 as pb
@@ -28,6 +29,8 @@ _WATCH_LINGER = 0.1
 _MAX_SMALL_BODY = 2**16
 _MAX_RETRY_AFTER = 300
 _REASONS = {401: Reason.UNAUTHORIZED, 403: Reason.FORBIDDEN, 410: Reason.EXPIRED, 429: Reason.THROTTLED}
+
+aiohttp.set_zlib_backend(isal_zlib)
 
 
 class _Version(msgspec.Struct, rename="camel"):
@@ -48,12 +51,17 @@ def status_error(status: pb.Status) -> ApiError:
 
 
 class Client:
-    def __init__(self, target: Target, batcher: Batcher, *, patience: float) -> None:
-        """`patience` is how many seconds any one step may stay silent."""
+    """Requests that follow one another share a connection, and so reach the same server behind a balancer."""
+
+    def __init__(
+        self, target: Target, credentials: Credentials, batcher: Batcher, *, patience: float
+    ) -> None:
+        """`patience` is how many seconds any one step may stay silent, unless a request says otherwise."""
         self.server = target.server
+        self.may_compress = target.may_compress
         self._batcher = batcher
         self._patience = patience
-        self._credentials = Credentials(target, patience=patience)
+        self._credentials = credentials
         self._proxy = target.proxy or None
         self._network_errors: tuple[type[Exception], ...] = (
             aiohttp.ClientError,
@@ -73,9 +81,7 @@ class Client:
             )
         self._session = aiohttp.ClientSession(
             connector=connector,
-            # Compressing a list would cost the server more time than sending it does.
-            headers={"User-Agent": f"kube-headroom/{__version__}", "Accept-Encoding": "identity"},
-            timeout=aiohttp.ClientTimeout(connect=patience, sock_read=patience, ceil_threshold=float("inf")),
+            headers={"User-Agent": f"kube-headroom/{__version__}"},
             cookie_jar=aiohttp.DummyCookieJar(),
             read_bufsize=BATCH_BYTES // 2,
         )
@@ -83,14 +89,11 @@ class Client:
     async def aclose(self) -> None:
         await self._session.close()
 
-    async def version(self, *, within: float | None = None) -> str | None:
+    async def version(self, *, patience: float | None = None) -> str | None:
         """The server's version, or None where it is not ours to read."""
-        await self._credentials.current()  # A plugin's time is not the server's.
         try:
-            async with asyncio.timeout(within), self.get("/version", {}, accept="application/json") as body:
+            async with self.get("/version", {}, accept="application/json", patience=patience) as body:
                 return msgspec.json.decode(await _read_small(body), type=_Version).git_version
-        except TimeoutError:
-            raise ApiError(Reason.TIMEOUT, f"no answer from {self.server} in {within:g} s") from None
         except (msgspec.DecodeError, UnicodeError):
             raise WireError("the answer to /version is not from an API server") from None
         except ApiError as error:
@@ -100,10 +103,18 @@ class Client:
 
     @asynccontextmanager
     async def get(
-        self, path: str, query: Mapping[str, str], *, accept: str = PROTOBUF
+        self,
+        path: str,
+        query: Mapping[str, str],
+        *,
+        accept: str = PROTOBUF,
+        compress: bool = False,
+        patience: float | None = None,
     ) -> AsyncIterator[Body]:
+        patience = patience or self._patience
+        headers = {"Accept": accept, "Accept-Encoding": "gzip" if compress else "identity"}
         try:
-            async with await self._request(path, query, accept) as response:
+            async with await self._request(path, query, headers, patience) as response:
                 if response.status != 200:
                     raise await _refusal(response)
                 if response.content_type != accept:
@@ -112,7 +123,7 @@ class Client:
                 async with aclosing(self._batcher.chunks(response, linger)) as body:
                     yield body
         except TimeoutError:
-            raise ApiError(Reason.TIMEOUT, f"no answer from {self.server} in {self._patience:g} s") from None
+            raise ApiError(Reason.TIMEOUT, f"no answer from {self.server} in {patience:g} s") from None
         except (aiohttp.ClientSSLError, ssl.SSLError) as error:
             raise ApiError(Reason.TLS, f"TLS with {self.server} failed: {_cause(error)}") from None
         except self._network_errors as error:
@@ -121,14 +132,17 @@ class Client:
                 Reason.CONNECTION, f"cannot reach {self.server}{through}: {_cause(error)}"
             ) from None
 
-    async def _request(self, path: str, query: Mapping[str, str], accept: str) -> aiohttp.ClientResponse:
+    async def _request(
+        self, path: str, query: Mapping[str, str], headers: Mapping[str, str], patience: float
+    ) -> aiohttp.ClientResponse:
         """Ask, and after a 401 ask once more if a plugin can give new credentials."""
         for last_try in (False, True):
             identity = await self._credentials.current()
             response = await self._session.get(
                 self.server + path,
                 params=query,
-                headers=[*identity.headers, ("Accept", accept)],
+                headers=[*identity.headers, *headers.items()],
+                timeout=aiohttp.ClientTimeout(connect=patience, sock_read=patience, ceil_threshold=math.inf),
                 ssl=identity.tls,
                 proxy=self._proxy,
                 allow_redirects=False,

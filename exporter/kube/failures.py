@@ -17,6 +17,7 @@ class Reason(StrEnum):
     THROTTLED = "throttled"
     EXPIRED = "expired"
     ROLLBACK = "rollback"
+    BEHIND = "behind"
     SERVER = "server"
     PROTOCOL = "protocol"
 

@@ -67,12 +67,19 @@ class ListCutter:
         self._message = message
         self._buffer = bytearray()
         self._left: int | None = None  # Bytes of the payload not yet given out; None before it starts.
+        self.received = 0
+
+    @property
+    def left(self) -> int:
+        """How many bytes are known to be still to come."""
+        return self._left or 0
 
     def feed(self, chunk: bytes) -> bytes | bytearray:
         if self._left == 0:
             return b""  # The envelope ends with two fields that are of no use.
         buffer = self._buffer
         buffer += chunk
+        self.received += len(chunk)
         cut = 0
         try:
             left = self._left = self._open() if self._left is None else self._left

@@ -1,26 +1,51 @@
-"""List, then watch, for ever: keeping one kind of object in step with the API server."""
+"""Keeping one kind of object in step with the API server, as a machine with three states.
+
+    Listing --> Watching --+     A failure in either leads to BackingOff, and from there to whichever
+                   ^-------+     of the two can carry on with nothing lost.
+
+Both start with a checkpoint, and only reaching one makes the state younger: see `health`.
+"""
 
 import asyncio
 import logging
 import random
-import time
 from collections.abc import Sequence
-from typing import Generic, Protocol
+from contextlib import aclosing
+from typing import Generic, NamedTuple, Protocol
 
-from exporter.kube import schema_pb2 as pb
-from exporter.kube.client import Client, status_error
-from exporter.kube.decode import text
-from exporter.kube.failures import ApiError, Reason, WireError
-from exporter.kube.framing import WatchCutter, unwrap
-from exporter.kube.health import EVENT_TYPES, Health
-from exporter.kube.listing import Item, Kind, current_version, is_older, read_list, request
+from exporter.kube.failures import ApiError, Reason
+from exporter.kube.feed import Event, Feed
+from exporter.kube.health import Checkpoint, Health
+from exporter.kube.listing import Item, Kind
 
 log = logging.getLogger(__name__)
 
 FIRST_BACKOFF = 0.8
 LAST_BACKOFF = 30.0
-SHORTEST_WATCH = 1.0
+SHORTEST_WATCH = 1
+LONGEST_WATCH = 15  # Balancers close connections that have been idle for 20 seconds.
 LOG_AGAIN_AFTER = 300.0
+
+_DROPS = (Reason.CONNECTION, Reason.TIMEOUT)
+_OUTAGES = (*_DROPS, Reason.SERVER, Reason.TLS)
+
+
+class Listing(NamedTuple):
+    at_least: int | None  # The oldest version that will do. None when only etcd itself can be trusted.
+
+
+class Watching(NamedTuple):
+    version: int
+    # A quiet watch vouches for the state only once it has ended, so after trouble a short one comes first.
+    seconds: int = SHORTEST_WATCH
+
+
+class BackingOff(NamedTuple):
+    seconds: float
+    then: Listing | Watching
+
+
+State = Listing | Watching | BackingOff
 
 
 class Store(Protocol[Item]):
@@ -43,136 +68,136 @@ class Store(Protocol[Item]):
 
 
 class Informer(Generic[Item]):
-    def __init__(self, client: Client, store: Store[Item], health: Health, *, watch_timeout: int) -> None:
-        self._client = client
+    def __init__(self, feed: Feed[Item], store: Store[Item], health: Health, *, watch_timeout: int) -> None:
+        self.state: State = Listing(at_least=0)
+        self._feed: Feed[Item] = feed
         self._store: Store[Item] = store
-        self._kind: Kind[Item] = store.kind
         self._health = health
-        self._watch_timeout = watch_timeout
-        self._version: str | None = "0"  # The newest seen; None when only etcd itself can be trusted.
-        self._must_list = True
-        self._failures = 0  # Since the last sound watch.
-        self._logged: dict[tuple[Reason, bool], float] = {}
+        self._usual_watch = min(max(watch_timeout // 4, SHORTEST_WATCH), LONGEST_WATCH)
+        self._grace = watch_timeout / 2  # How late an answer may be before its connection is given up.
+        self._failures = 0  # Since the last watch that ended well.
+        self._logged: dict[tuple[Reason, type[State] | None], float] = {}
 
     async def run(self) -> None:
         while True:
-            try:
-                await self._cycle()
-            except ApiError as error:
-                self._failed(error)
-                # Exponential, from a capped exponent, with jitter so that replicas do not return together.
-                ceiling = min(FIRST_BACKOFF * 2 ** min(self._failures - 1, 10), LAST_BACKOFF)
-                await asyncio.sleep(max(error.retry_after, ceiling * random.uniform(0.5, 1)))
+            await self.step()
 
-    async def _cycle(self) -> None:
-        self._must_list |= await self._store.outdated()
-        if self._must_list:
-            await self._list()
-        else:
-            await self._check_history()
-        await self._watch()
-
-    async def _list(self) -> None:
-        started = time.monotonic()
-        self._store.begin()
+    async def step(self) -> None:
+        if isinstance(self.state, BackingOff):
+            await asyncio.sleep(self.state.seconds)
+            self.state = self.state.then
+            return
         try:
-            self._version = await read_list(
-                self._client, self._kind, self._store.fill, at_least=self._version
-            )
+            if await self._store.outdated() and isinstance(self.state, Watching):
+                self.state = Listing(at_least=self.state.version)
+            if isinstance(self.state, Listing):
+                await self._list(self.state)
+            else:
+                await self._watch(self.state)
+        except ApiError as error:
+            self.state = self._after_failure(self.state, error)
+
+    async def _checkpoint(self, held: int) -> Checkpoint:
+        at = self._health.clock()
+        checkpoint = Checkpoint(at, await self._feed.etcd_version(patience=SHORTEST_WATCH + self._grace))
+        if checkpoint.version < held:
+            # A watch from a version that etcd has lost would stay silent and end cleanly, for ever.
+            raise ApiError(Reason.ROLLBACK, f"etcd went back from version {held} to {checkpoint.version}")
+        return checkpoint
+
+    async def _list(self, state: Listing) -> None:
+        health = self._health
+        checkpoint = await self._checkpoint(state.at_least or 0)
+        try:
+            version = await self._feed.list(self._store.begin, self._store.fill, at_least=state.at_least)
         except ApiError as error:
             # A server that cannot reach our version waits, then says so in a 504. We may have given up by
             # then, or a proxy may have rewritten the answer, and asking again would never succeed.
-            unreachable = self._version != "0" and error.reason in (Reason.TIMEOUT, Reason.SERVER)
+            unreachable = state.at_least and error.reason in (Reason.TIMEOUT, Reason.SERVER)
             if unreachable or error.reason is Reason.EXPIRED:
-                self._version = None
+                self.state = Listing(at_least=None)
             raise
         await self._store.commit()
-        self._must_list = False
+        health.forget_checkpoints()
+        health.expect(checkpoint)
+        health.reach(version)
+        health.presume(checkpoint)
+        health.lists += 1
+        if health.lists == 1:
+            seconds = round(health.clock() - checkpoint.at, 2)
+            log.info("synced", extra={"kind": self._store.kind.resource, "seconds": seconds})
+        self.state = Watching(version)
+
+    async def _watch(self, state: Watching) -> None:
         health = self._health
-        health.relists += health.synced
-        if not health.synced:
-            log.info(
-                "synced", extra={"kind": self._kind.resource, "seconds": round(time.monotonic() - started, 2)}
-            )
-        # After a failure only a working watch counts as recovery, or a denied watch would flap.
-        health.synced, health.last_contact = True, time.monotonic()
-
-    async def _check_history(self) -> None:
-        """A watch from a version that etcd no longer has reached stays silent and ends cleanly."""
-        current = await current_version(self._client, self._kind)
-        if self._version and is_older(current, self._version):
-            raise ApiError(Reason.ROLLBACK, f"etcd went back from version {self._version} to {current}")
-
-    async def _watch(self) -> None:
-        query = {
-            "watch": "true",
-            "resourceVersion": self._version or "",
-            "allowWatchBookmarks": "true",
-            "timeoutSeconds": str(self._watch_timeout),
-        }
-        started = time.monotonic()
-        cutter = WatchCutter()
-        async with request(self._client, self._kind, query) as body:
-            # An open watch proves nothing until it has lasted: an expired version is refused in an event.
-            sound = asyncio.get_running_loop().call_later(SHORTEST_WATCH, self._in_contact, time.monotonic())
-            try:
-                async for chunk in body:
-                    for event in cutter.feed(chunk):
-                        self._handle(event)
-            finally:
-                sound.cancel()
-        cutter.finish()
-        if time.monotonic() - started < SHORTEST_WATCH:
+        checkpoint = await self._checkpoint(state.version)
+        health.expect(checkpoint)
+        health.reach(state.version)
+        started, changes = health.clock(), 0
+        watch = self._feed.watch(state.version, seconds=state.seconds, patience=state.seconds + self._grace)
+        async with aclosing(watch) as batches:
+            async for events in batches:
+                changes += self._apply(events)
+                self.state = Watching(events[-1].version)
+        if health.clock() - started < SHORTEST_WATCH:
             raise ApiError(Reason.CONNECTION, "the watch closed at once")
-        self._in_contact(time.monotonic())
+        if not changes:
+            health.presume(checkpoint)
+        self._failures, health.failing = 0, False
+        assert isinstance(self.state, Watching)
+        if health.fresh:
+            self.state = Watching(self.state.version, self._usual_watch)
+            if self._logged:
+                self._logged.clear()
+                log.info("in contact", extra={"kind": self._store.kind.resource})
+        else:
+            self.state = Watching(self.state.version)
+            health.errors[Reason.BEHIND] += 1
+            self._log(ApiError(Reason.BEHIND, "changes arrive late: the link or the server is too slow"))
 
-    def _handle(self, event: pb.WatchEvent) -> None:
-        what = event.type
-        if what == "ERROR":
-            raise status_error(unwrap(pb.Status, event.object.body))
-        if what not in EVENT_TYPES:
-            raise WireError(f"unknown watch event {what[:40]!r}")
-        item = unwrap(self._kind.item, event.object.body)
-        version = text(item.metadata.resourceVersion)
-        if not version:
-            raise WireError("a watch event has no resourceVersion")
-        if what != "BOOKMARK":
-            item.DiscardUnknownFields()
-            self._store.apply(item, deleted=what == "DELETED")
-        self._version = version
-        self._health.events[what] += 1
-        self._health.last_contact = time.monotonic()
+    def _apply(self, events: Sequence[Event[Item]]) -> int:
+        """Returns how many were changes."""
+        changes = 0
+        for what, version, item in events:
+            self._health.events[what] += 1
+            if what != "BOOKMARK":
+                changes += 1
+                self._health.see_change(version)
+                self._store.apply(item, deleted=what == "DELETED")
+        self._health.reach(events[-1].version)
+        return changes
 
-    def _in_contact(self, at: float) -> None:
-        health = self._health
-        if self._logged:
-            log.info("in contact", extra={"kind": self._kind.resource})
-            self._logged.clear()
-        self._failures = 0
-        health.failing = False
-        health.last_contact = max(at, health.last_contact or at)
-
-    def _failed(self, error: ApiError) -> None:
-        reason = error.reason
+    def _after_failure(self, state: Listing | Watching, error: ApiError) -> State:
         self._failures += 1
+        self._health.errors[error.reason] += 1
+        if isinstance(state, Watching) and self._failures == 1 and error.reason in _DROPS:
+            log.debug("resuming", extra={"kind": self._store.kind.resource, "error": str(error)})
+            return Watching(state.version)  # Nothing is lost, so nothing is flagged.
         self._health.failing = True
-        self._health.errors[reason] += 1
+        self._log(error)
+        # Exponential, from a capped exponent, with jitter so that replicas do not return together.
+        ceiling = min(FIRST_BACKOFF * 2 ** min(self._failures - 1, 10), LAST_BACKOFF)
+        seconds = max(error.retry_after, ceiling * random.uniform(0.5, 1))
+        return BackingOff(seconds, self._way_back(state, error.reason))
+
+    def _way_back(self, state: Listing | Watching, reason: Reason) -> Listing | Watching:
         if reason is Reason.ROLLBACK:
-            self._version = None
-        # A dropped or throttled watch resumes. After a real outage it must not: etcd may have been
-        # restored and have passed our version again, which no check of versions can reveal.
-        outage = self._failures > 1 and reason in (Reason.CONNECTION, Reason.SERVER, Reason.TLS)
-        self._must_list |= outage or reason in (
-            Reason.EXPIRED,
-            Reason.ROLLBACK,
-            Reason.TIMEOUT,
-            Reason.PROTOCOL,
-        )
-        now = time.monotonic()
+            return Listing(at_least=None)
+        if isinstance(state, Listing):
+            return state
+        # After an outage etcd may have been restored and have passed our version again, which no check
+        # of versions can reveal.
+        outage = self._failures > 1 and reason in _OUTAGES
+        if outage or reason in (Reason.EXPIRED, Reason.PROTOCOL):
+            return Listing(at_least=state.version)
+        return Watching(state.version)
+
+    def _log(self, error: ApiError) -> None:
+        now = self._health.clock()
         # A refused list and a refused watch need different remedies, so each is logged.
-        topic = reason, reason is Reason.FORBIDDEN and self._must_list
+        topic = error.reason, type(self.state) if error.reason is Reason.FORBIDDEN else None
         news = topic not in self._logged or now - self._logged[topic] > LOG_AGAIN_AFTER
         if news:
             self._logged[topic] = now
-        fields = {"kind": self._kind.resource, "reason": reason, "error": str(error)}
+        fields = {"kind": self._store.kind.resource, "reason": error.reason, "error": str(error)}
         log.log(logging.WARNING if news else logging.DEBUG, "out of contact; retrying", extra=fields)

@@ -46,6 +46,7 @@ class _Cluster(msgspec.Struct, rename="kebab"):
     insecure_skip_tls_verify: bool = False
     tls_server_name: str = ""
     proxy_url: str = ""
+    disable_compression: bool = False
     extensions: list[dict[str, Any]] = []
 
 
@@ -164,9 +165,10 @@ def _from_files(paths: list[Path], context_name: str | None) -> Target:
     server = cluster.server if "://" in cluster.server else f"http{'s' if secured else ''}://{cluster.server}"
     server = _url(server, f"the server of cluster {context.cluster!r}", ("https", "http")).rstrip("/")
     proxy = _url(cluster.proxy_url or proxy_from_environment(URL(server)), "the proxy", _PROXY_SCHEMES)
+    may_compress = not cluster.disable_compression
     if URL(server).scheme == "http":
         # kubectl sends no credentials in the clear.
-        return Target(server, proxy=proxy, headers=_impersonation(user))
+        return Target(server, proxy=proxy, may_compress=may_compress, headers=_impersonation(user))
     token = _token(user, folder)
     certificate = _material(
         "client-certificate", user.client_certificate_data, user.client_certificate, folder
@@ -184,6 +186,7 @@ def _from_files(paths: list[Path], context_name: str | None) -> Target:
         insecure=cluster.insecure_skip_tls_verify,
         server_name=cluster.tls_server_name,
         proxy=proxy,
+        may_compress=may_compress,
         token=token,
         certificate=certificate,
         key=key,
@@ -252,6 +255,7 @@ def _plugin(config: _Exec, folder: Path, cluster: _Cluster, authority: Material)
             "insecure-skip-tls-verify": cluster.insecure_skip_tls_verify,
             "certificate-authority-data": pem,
             "proxy-url": cluster.proxy_url,
+            "disable-compression": cluster.disable_compression,
             "config": extensions.get("client.authentication.k8s.io/exec"),
         }
         info = {name: value for name, value in fields.items() if value}

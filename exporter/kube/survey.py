@@ -9,14 +9,16 @@ from exporter.accounting.nodes import Labelling
 from exporter.accounting.versions import Resize
 from exporter.kube.batching import Batcher
 from exporter.kube.client import Client
+from exporter.kube.credentials import Credentials
 from exporter.kube.decode import rule_for
 from exporter.kube.failures import ApiError, Reason
+from exporter.kube.feed import Feed
 from exporter.kube.informer import Store
-from exporter.kube.listing import Item, Kind, narrowed, read_list
+from exporter.kube.listing import Item, Kind, narrowed
 from exporter.kube.stores import NodeStore, PodStore
 from exporter.kube.target import Target
 
-_FIRST_ANSWER = 5.0  # Seconds. /version is instant on a server that can be reached.
+_FIRST_ANSWER = 5.0  # Seconds. /version and a read of one key are instant on a sound server.
 _PATIENCE = 60.0
 _TRIES = 3
 
@@ -38,10 +40,11 @@ async def survey(
             progress(len(nodes.incoming), len(pods.incoming))
 
         await store.outdated()
+        feed = Feed(client, kind, always_compress=True)
         for tries_left in reversed(range(_TRIES)):
-            store.begin()
             try:
-                await read_list(client, kind, take, at_least="0")
+                await feed.etcd_version(patience=_FIRST_ANSWER)  # Or the list could be from a frozen cache.
+                await feed.list(store.begin, take, at_least=0)
                 break
             except ApiError as error:
                 if error.reason is not Reason.THROTTLED or not tries_left:
@@ -49,8 +52,10 @@ async def survey(
                 await asyncio.sleep(error.retry_after or 1)
         await store.commit()
 
-    async with aclosing(Client(target, Batcher(), patience=_PATIENCE)) as client:
-        version = await client.version(within=_FIRST_ANSWER)
+    async with aclosing(
+        Client(target, Credentials(target, patience=_PATIENCE), Batcher(), patience=_PATIENCE)
+    ) as client:
+        version = await client.version(patience=_FIRST_ANSWER)
         if only_node is None:
             await load(nodes, nodes.kind)
             await load(pods, pods.kind)

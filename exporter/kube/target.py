@@ -25,6 +25,7 @@ class Target:
     insecure: bool = False
     server_name: str = ""
     proxy: str = ""
+    may_compress: bool = True
     token: Material = None
     certificate: Material = None
     key: Material = None

@@ -1,5 +1,6 @@
 """Metrics about the exporter itself. These are served even while it is blind."""
 
+import math
 import platform
 import time
 
@@ -10,21 +11,23 @@ from exporter.metrics.declarations import Declaration
 OWN_METRICS: list[Declaration[Cache]] = [
     Declaration(
         "headroom_up",
-        "1 only while nodes and pods are both synced and in contact with the API server.",
+        "1 only while nodes and pods are both in contact and known to be under 1.5 watch timeouts old.",
         (),
         lambda cache: [((), cache.up)],
     ),
     Declaration(
         "headroom_informer_up",
-        "1 while this kind is synced and in contact.",
+        "The same for this kind alone.",
         ("kind",),
         lambda cache: [((kind,), own.up) for kind, own in cache.health.items()],
     ),
     Declaration(
         "headroom_informer_last_contact_timestamp_seconds",
-        "When this kind was last known to be current. Absent before its first list.",
+        "The time up to which every change to this kind is known to be held. Absent until there is one.",
         ("kind",),
-        lambda cache: [((kind,), time.time() - own.age) for kind, own in cache.health.items() if own.synced],
+        lambda cache: [
+            ((kind,), time.time() - own.age) for kind, own in cache.health.items() if math.isfinite(own.age)
+        ],
     ),
     Declaration(
         "headroom_informer_objects",
@@ -47,7 +50,7 @@ OWN_METRICS: list[Declaration[Cache]] = [
         "headroom_informer_relists_total",
         "Lists completed after the first.",
         ("kind",),
-        lambda cache: [((kind,), own.relists) for kind, own in cache.health.items()],
+        lambda cache: [((kind,), max(own.lists - 1, 0)) for kind, own in cache.health.items()],
         counter=True,
     ),
     Declaration(

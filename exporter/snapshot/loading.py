@@ -60,6 +60,8 @@ def load_files(paths: Sequence[str], labelling: Labelling, progress: Progress = 
     loader = _Loader(labelling, progress)
     for path in dict.fromkeys(paths):
         label = "standard input" if path == "-" else path
+        if path == "-" and sys.stdin is None:
+            raise UserError("standard input is closed")
         try:
             with (
                 cast(io.BufferedReader, sys.stdin.buffer) if path == "-" else Path(path).open("rb") as stream

@@ -7,6 +7,7 @@ import logging
 import re
 from collections.abc import Iterator
 from functools import partial
+from typing import cast
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -16,6 +17,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from exporter import __version__
 from exporter.kube.cache import Cache
 from exporter.metrics.exposition import Exposition
+from exporter.web.connections import Connection
 from exporter.web.guard import Guard
 
 log = logging.getLogger(__name__)
@@ -52,10 +54,13 @@ class _Endpoints:
 
     @web.middleware
     async def protect(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        connection = cast(Connection, request.protocol)
         try:
-            if request.path not in _PROBES:
-                await self._guard.admit(request)
-            return await handler(request)
+            with connection.serving(request):
+                if request.path not in _PROBES:
+                    await self._guard.admit(request)
+                    connection.admitted = True
+                return await handler(request)
         except web.HTTPException:
             raise
         except Exception:

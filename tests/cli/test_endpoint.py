@@ -1,8 +1,12 @@
 import asyncio
 import base64
+import http.client
 import json
+import resource
 import socket
 import ssl
+from contextlib import closing, suppress
+from pathlib import Path
 
 import aiohttp
 import bcrypt
@@ -108,7 +112,13 @@ def test_losing_the_allowed_names_does_not_admit_everyone(web):
     web.start(tls_server_config=web.tls | checks | {"client_allowed_sans": ["prometheus.test"]})
     web.write(tls_server_config=web.tls | checks)
     stranger = web.ca.issue_cert("anyone.test")
-    eventually(lambda: web.status(certificate=stranger) == 403 and "needs a restart" in web.exporter.log)
+
+    def noticed():
+        assert web.status(certificate=stranger) == 403
+        return "needs a restart" in web.exporter.log
+
+    eventually(noticed)
+    assert web.status(certificate=stranger) == 403
 
 
 def test_basic_authentication(web):
@@ -125,7 +135,12 @@ def test_basic_authentication(web):
     assert {web.status(headers=headers) for headers in wrong} == {401}
     assert [web.status(path) for path in ("/", "/healthz", "/healthz/../metrics")] == [401, 200, 401]
     web.write(basic_auth_users={"alice": hashed("new")})
-    eventually(lambda: web.status(headers=basic("alice", "sésame")) == 401)
+
+    def changed():
+        assert web.status() == 401
+        return web.status(headers=basic("alice", "sésame")) == 401
+
+    eventually(changed)
     assert web.status(headers=basic("alice", "new")) == 200
 
 
@@ -203,3 +218,67 @@ def test_readers_that_stall_are_bounded_and_cut_off(serve, start, tmp_path):
     grown = []
     eventually(lambda: grown.append(process.memory_info().rss - before) or exporter.gzipped().status == 200)
     assert max(grown) < MAX_SCRAPES * size / 10
+
+
+def test_a_retry_does_not_swallow_a_failed_assertion():
+    statuses = iter([200, 401])
+
+    def closed():
+        assert next(statuses) == 401
+        return True
+
+    with pytest.raises(AssertionError):
+        eventually(closed)
+
+
+def peak_mib(exporter):
+    return (
+        int(Path(f"/proc/{exporter.popen.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+    )
+
+
+def test_unfinished_headers_cost_little(web, start):
+    web.start(basic_auth_users={"alice": hashed("pw")})
+    header = b"X-Padding: " + b"x" * 8000 + b"\r\n"
+    for count in [3, 120] * 150:
+        connection = start(socket.create_connection(("127.0.0.1", web.exporter.port)))
+        with suppress(ConnectionError):
+            connection.sendall(b"GET /metrics HTTP/1.1\r\n" + header * count)
+    assert web.status("/healthz") == 200
+    assert peak_mib(web.exporter) < 110
+
+
+def test_idle_tls_connections_cost_little_and_do_not_displace_a_scraper(web, start):
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    web.start(tls_server_config=web.tls)
+    context = client(web.ca)
+    scraper = start(closing(http.client.HTTPSConnection(web.exporter.address, context=context)))
+
+    def scrape():
+        scraper.request("GET", "/metrics")
+        return b"headroom_up 1" in scraper.getresponse().read()
+
+    assert scrape()
+    for number in range(min(5000, most - 500)):
+        connection = start(socket.create_connection(("127.0.0.1", web.exporter.port)))
+        if number % 2:
+            start(context.wrap_socket(connection, server_hostname="127.0.0.1"))
+    assert web.status("/healthz") == 200
+    assert scrape()
+    assert peak_mib(web.exporter) < 110
+
+
+def test_headers_that_are_too_large_or_too_slow_end_the_connection(web, start):
+    web.start(rate_limit={})
+    large, slow, later = (
+        start(socket.create_connection(("127.0.0.1", web.exporter.port), 30)) for _ in range(3)
+    )
+    large.sendall(b"GET / HTTP/1.1\r\n" + (b"X: " + b"x" * 4000 + b"\r\n") * 9)
+    assert large.recv(100).startswith(b"HTTP/1.1 431")
+    for _ in range(200):  # Far more in all than one request may have.
+        later.sendall(b"GET /healthz HTTP/1.1\r\nHost: " + b"x" * 500 + b"\r\n\r\n")
+        assert later.recv(1000).startswith(b"HTTP/1.1 200")
+    for connection in (slow, later):
+        connection.sendall(b"GET / HTTP/1.1\r\n")
+    assert (slow.recv(100), later.recv(100)) == (b"", b"")

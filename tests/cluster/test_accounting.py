@@ -6,7 +6,7 @@ import pytest
 
 from testbed.binaries import NEWEST, OLDEST, binary
 from testbed.control_plane import ADMIN, path_of
-from testbed.processes import output
+from testbed.processes import awaited, output
 from testbed.scheduler import Scheduler
 from tests.awkward import SEED, Churn, awkward_pod
 from tests.faults import FaultProxy, answer
@@ -40,7 +40,7 @@ def test_worked_cases_by_watch_and_by_list(plane, serve):
             plane.call("PATCH", f"{path_of(guest)}/ephemeralcontainers", change).json()
     for exporter in (watching, serve("--kubeconfig", plane.kubeconfig())):
         for case in POD_CASES:
-            exporter.until(lambda scrape, case=case: check_case(scrape, case) is None)
+            exporter.until(lambda scrape, case=case: awaited()(check_case)(scrape, case) is None)
 
 
 @pytest.mark.parametrize("version", [NEWEST, OLDEST])
@@ -49,6 +49,7 @@ def test_requests_equal_the_schedulers_cache(plane, serve, start):
     scheduler, exporter = start(Scheduler(plane)), serve("--kubeconfig", plane.kubeconfig())
     for _ in range(3):
 
+        @awaited()
         def agrees(scrape):
             assert scrape.requests() == scheduler.requests()
             return len(scrape.requests()) == 40

@@ -16,7 +16,7 @@ from testbed.control_plane import NOBODY, ControlPlane, etcd_write, write_kubeco
 from testbed.headroom import Scrape
 from testbed.processes import eventually
 from testbed.web import fetch
-from tests.faults import EXPIRED, FaultProxy, answer, cut, frame, silence, wrap
+from tests.faults import BROKEN, EXPIRED, FaultProxy, answer, cut, frame
 from tests.objects import cluster_lines, conditions, container, node, pod
 
 pytestmark = pytest.mark.parametrize("version", [NEWEST, OLDEST])
@@ -73,7 +73,7 @@ def proxy(plane, start):
 def watching(proxy, serve):
     exporter = serve("--kubeconfig", proxy.kubeconfig())
     ends_at(exporter, BEFORE)
-    eventually(lambda: proxy.seen("watch") and proxy.seen("watch", "nodes"))
+    eventually(lambda: len(proxy.seen("watch")) > 1 and len(proxy.seen("watch", "nodes")) > 1)  # Long ones.
     return exporter
 
 
@@ -105,7 +105,6 @@ def test_no_node_series_before_both_lists_are_whole(proxy, serve):
 
 
 def test_a_dropped_watch_resumes_without_a_relist(plane, proxy, watching):
-    time.sleep(1.2)
     proxy.drop()
     change(plane)
     assert relists(ends_at(watching, AFTER)) == 0
@@ -144,19 +143,6 @@ def test_a_quiet_cluster_stays_up_and_is_listed_once(proxy, serve):
     assert len(proxy.seen("list")) == len(proxy.seen("list", "nodes")) == 1
 
 
-BROKEN = {
-    "410 as a status": (answer(410, wrap(pb.Status(code=410))), "expired"),
-    "500": (answer(500, wrap(pb.Status(message="etcd\nis down"))), "server"),
-    "502 in HTML": (answer(502, b"<html>Bad gateway</html>", "text/html"), "server"),
-    "200 in HTML": (answer(200, b"<html>Sign in</html>", "text/html"), "protocol"),
-    "200 in JSON": (answer(200, b'{"items": []}', "application/json"), "protocol"),
-    "a redirect": (answer(302, Location="/elsewhere"), "server"),
-    "cut short": (cut(300), "protocol"),
-    "an oversized frame": (answer(200, b"\xff" * 64), "protocol"),
-    "no answer": (silence, "timeout"),
-}
-
-
 @pytest.mark.parametrize("name", BROKEN)
 def test_a_broken_watch_and_then_a_broken_relist(plane, proxy, serve, name):
     fault, reason = BROKEN[name]
@@ -182,11 +168,12 @@ def test_410_as_an_event_relists_no_older_than_what_was_seen(plane, proxy, watch
 
 
 def test_429_waits_as_told_and_resumes(plane, proxy, watching):
+    before = len(proxy.seen("watch"))
     proxy.inject(answer(429, Retry_After=3), "watch", "pods", times=1)
     proxy.drop()
     change(plane)
     assert relists(ends_at(watching, AFTER)) == 0
-    throttled, resumed = proxy.seen("watch")[-2:]
+    throttled, resumed = proxy.seen("watch")[before : before + 2]
     assert resumed.at - throttled.at >= 3
     assert resumed.query["resourceVersion"] == throttled.query["resourceVersion"]
 
@@ -195,9 +182,9 @@ def test_429_waits_as_told_and_resumes(plane, proxy, watching):
 def test_watches_that_close_at_once_back_off(plane, proxy, watching, body):
     proxy.inject(answer(200, body), "watch", "pods")
     proxy.drop()
-    eventually(lambda: len(proxy.seen("watch")) >= 4)
+    eventually(lambda: len(proxy.seen("watch")) >= 5)
     assert not watching.scrape().up
-    gaps = [later.at - earlier.at for earlier, later in pairwise(proxy.seen("watch")[1:4])]
+    gaps = [later.at - earlier.at for earlier, later in pairwise(proxy.seen("watch")[2:5])]
     assert all(gap >= least for gap, least in zip(gaps, (0.4, 0.8), strict=True))
     proxy.heal()
     change(plane)
@@ -230,7 +217,7 @@ def test_a_version_that_the_server_cannot_reach_is_given_up(proxy, serve, name):
 
 def test_a_paged_list_starts_again_when_its_token_expires(plane, proxy, serve):
     async def small_pages(proxy, request, writer):
-        await proxy.forward(request._replace(target=request.target.replace("limit=2000", "limit=3")), writer)
+        await proxy.forward(request._replace(target=request.target.replace("limit=500", "limit=3")), writer)
 
     for fault, times in ((answer(410), 1), (small_pages, 1), (answer(410), 1), (small_pages, None)):
         proxy.inject(fault, "list", "pods", times)
@@ -320,7 +307,7 @@ def test_an_informer_that_dies_takes_the_process_with_it(plane, serve):
     exporter.synced()
     populate(plane)
     assert exporter.popen.wait(30) == 1
-    assert "an informer died" in exporter.log
+    assert "an internal fault" in exporter.log
 
 
 async def test_50_scrapers_and_stalled_readers_do_not_hold_up_the_watch(plane, watching, start):
