@@ -121,7 +121,7 @@ def _add_serve(parser: argparse.ArgumentParser) -> None:
         type=_whole(1),
         default=60,
         metavar="SECONDS",
-        help="a silent connection is given up within 1.5 times this (default: %(default)s)",
+        help="while up, no figure is older than 1.5 times this (default: %(default)s)",
     )
     add(
         "--max-staleness",
