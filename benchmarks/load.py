@@ -9,7 +9,8 @@ from itertools import cycle, islice
 from threading import Event
 
 from benchmarks.background import meanwhile
-from benchmarks.fleet import PODS_PER_NODE, Fleet, life_cycle
+from benchmarks.fleet import PODS_PER_NODE, Fleet
+from benchmarks.objects import life_cycle
 from testbed.control_plane import ControlPlane, Object, etcd_write
 
 EVENTS_PER_SECOND = 400
@@ -49,7 +50,9 @@ class Load:
     def change_nodes(self, share: float) -> None:
         """Bind one more pod to this share of the nodes."""
         names = self._rng.sample(self._fleet.node_names, max(1, round(share * len(self._fleet.node_names))))
-        pods = [self._fleet.pod(self._rng, name, f"x{len(self._added) + n}") for n, name in enumerate(names)]
+        pods = [
+            self._fleet.extra_pod(self._rng, name, f"x{len(self._added) + n}") for n, name in enumerate(names)
+        ]
         self._added += pods
         self._write(pods)
 
@@ -61,7 +64,8 @@ class Load:
     def churn(self) -> Iterator[list[int]]:
         """Pods are bound, run, terminate and go, one write at a time. Yields a count that grows."""
         pods = [
-            self._fleet.pod(self._rng, self._rng.choice(self._fleet.node_names), f"c{n}") for n in range(1500)
+            self._fleet.extra_pod(self._rng, self._rng.choice(self._fleet.node_names), f"c{n}")
+            for n in range(1500)
         ]
         script = []
         for start in range(0, len(pods), 100):

@@ -24,20 +24,38 @@ SERVER_NAME = "kubernetes.test"
 _TOKENS = f"{ADMIN},admin,1,system:masters\n{READER},reader,2\n{NOBODY},nobody,3\n"
 # These would refuse or alter objects that no controller is here to look after.
 _NO_ADMISSION = "ServiceAccount,TaintNodesByCondition,RuntimeClass,Priority"
+_CLUSTER_WIDE = (
+    "Node",
+    "Namespace",
+    "PersistentVolume",
+    "CSINode",
+    "PriorityClass",
+    "RuntimeClass",
+    "StorageClass",
+)
+
+
+def _resource_of(item: Object) -> str:
+    kind: str = item["kind"].lower()
+    return f"{kind}es" if kind.endswith("s") else f"{kind}s"
+
+
+def _namespace_of(item: Object) -> str:
+    return "" if item["kind"] in _CLUSTER_WIDE else str(item["metadata"].get("namespace", "default"))
 
 
 def path_of(item: Object) -> str:
-    meta = item["metadata"]
-    if item["kind"] == "Node":
-        return f"/api/v1/nodes/{meta['name']}"
-    return f"/api/v1/namespaces/{meta.get('namespace', 'default')}/pods/{meta['name']}"
+    version, namespace = item.get("apiVersion", "v1"), _namespace_of(item)
+    root = f"/apis/{version}" if "/" in version else f"/api/{version}"
+    scope = f"/namespaces/{namespace}" if namespace else ""
+    return f"{root}{scope}/{_resource_of(item)}/{item['metadata']['name']}"
 
 
 def etcd_write(item: Object, *, delete: bool = False) -> Object:
     """An operation for `ControlPlane.transact`."""
-    meta = item["metadata"]
-    where = "minions" if item["kind"] == "Node" else f"pods/{meta['namespace']}"
-    key = base64.b64encode(f"/registry/{where}/{meta['name']}".encode()).decode()
+    folder = "minions" if item["kind"] == "Node" else _resource_of(item)
+    parts = "/registry", folder, _namespace_of(item), item["metadata"]["name"]
+    key = base64.b64encode("/".join(filter(None, parts)).encode()).decode()
     if delete:
         return {"requestDeleteRange": {"key": key}}
     value = json.dumps(item, separators=(",", ":")).encode()
