@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint generate lock chaos fuzz bench
+.PHONY: demo test lint generate golden lock chaos fuzz bench
 
 demo: $(VENV)/.runtime ## Serve the sample cluster on http://127.0.0.1:10180
 	$(BIN)/python -m exporter serve --demo --shape small:cpu=500m,memory=1Gi --shape large:cpu=2,memory=4Gi $(ARGS)
@@ -19,6 +19,9 @@ lint: $(VENV)/.dev ## Run Ruff, mypy and import-linter
 
 generate: $(VENV)/.dev ## Rewrite every generated file
 	$(BIN)/python -m testbed.generated
+
+golden: $(VENV)/.dev ## Rewrite the golden output; read the diff before you commit it
+	$(BIN)/pytest tests/cli/test_golden.py --update-golden
 
 lock: $(VENV)/.dev ## Lock dependencies again; ARGS=--upgrade takes newer ones
 	$(BIN)/uv pip compile $(LOCK) $(ARGS) -o requirements.txt

@@ -53,10 +53,11 @@ async def silence(proxy, request, writer):
 
 
 async def buffered(proxy, request, writer):
-    """Holds the whole answer back until it has ended."""
-    held = []
-    await proxy.forward(request, SimpleNamespace(write=held.append, drain=writer.drain))
-    writer.writelines(held)
+    """Holds each piece of the answer back for three seconds."""
+    loop = asyncio.get_running_loop()
+    late = SimpleNamespace(write=lambda data: loop.call_later(3, writer.write, data), drain=writer.drain)
+    await proxy.forward(request, late)
+    await asyncio.sleep(3.1)
 
 
 EXPIRED = answer(200, frame("ERROR", pb.Status(code=410, message="too old resource version")))

@@ -64,9 +64,10 @@ def test_a_buffering_proxy_earns_no_contact_that_it_did_not_give(plane, serve, s
     proxy.inject(buffered, "watch")
     exporter = serve("--kubeconfig", proxy.kubeconfig(), "--watch-timeout=8")
     exporter.synced()
-    for _ in for_seconds(10):
+    for _ in for_seconds(12):
         clock.tick()
-        assert clock.checked_scrape(exporter).up
+        scrape = clock.checked_scrape(exporter)
+    assert scrape.value("headroom_node_requests", resource="memory") > clock.stamps[0]
 
 
 def test_balancers_that_end_idle_connections_go_unnoticed(plane, serve, start):
