@@ -56,7 +56,7 @@ def _medians(runs: Sequence[Figures]) -> Figures:
 def _settled_totals(exporter: Exporter, load: Load) -> Totals:
     """A busy server can take seconds to deliver the last deletions."""
     return exporter.until(
-        lambda own: own.value("headroom_informer_objects", kind="pods") == load.pods
+        lambda scrape: scrape.value("headroom_informer_objects", kind="pods") == load.pods
     ).requests()
 
 

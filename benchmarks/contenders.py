@@ -55,9 +55,10 @@ class StateMetrics(Process):
 
     def ready(self) -> bool:
         """Its /readyz does not wait for the lists, but each watch starts only once its list is stored."""
-        own = fetch(f"http://127.0.0.1:{self._telemetry}/metrics").body
+        telemetry = fetch(f"http://127.0.0.1:{self._telemetry}/metrics").body
         return (
-            len(re.findall(rb'^kube_state_metrics_watch_total\{.*result="success"', own, re.MULTILINE)) == 2
+            len(re.findall(rb'^kube_state_metrics_watch_total\{.*result="success"', telemetry, re.MULTILINE))
+            == 2
         )
 
     def gzipped(self) -> Answer:

@@ -19,9 +19,9 @@ _POD_CONDITIONS = ("PodReadyToStartContainers", "Initialized", "Ready", "Contain
 def _fields(value: Any) -> Object:
     """The set of fields, as server-side apply records it."""
     if isinstance(value, dict):
-        return {f"f:{key}": _fields(own) for key, own in value.items()}
+        return {f"f:{key}": _fields(part) for key, part in value.items()}
     if isinstance(value, list) and value and isinstance(value[0], dict) and "name" in value[0]:
-        return {f'k:{{"name":"{own["name"]}"}}': {".": {}, **_fields(own)} for own in value}
+        return {f'k:{{"name":"{part["name"]}"}}': {".": {}, **_fields(part)} for part in value}
     return {}
 
 

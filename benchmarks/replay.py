@@ -9,9 +9,10 @@ from pathlib import Path
 
 from benchmarks.contenders import Figures, measure_start, our_exporter
 from benchmarks.fleet import NAMESPACE_PREFIX, NODE_PREFIX
-from exporter.kube import schema_pb2 as pb
-from exporter.kube.client import PROTOBUF
-from exporter.kube.framing import MAGIC, parse
+from exporter.api import schema_pb2 as pb
+from exporter.api.messages import parse
+from exporter.live.client import PROTOBUF
+from exporter.live.framing import MAGIC
 from testbed.control_plane import READER, ControlPlane
 from testbed.web import fetch
 

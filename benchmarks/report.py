@@ -22,8 +22,8 @@ def table(results: Mapping[str, Figures]) -> str:
     """Markdown. The last column is the better peer's figure over ours."""
     lines = [f"| | {' | '.join(results)} | ratio |", "|---" * (len(results) + 2) + "|"]
     for row, ours in results[OURS].items():
-        cells = [_number(own[row]) if row in own else "" for own in results.values()]
-        peers = [own[row] for name, own in results.items() if name != OURS and row in own]
+        cells = [_number(figures[row]) if row in figures else "" for figures in results.values()]
+        peers = [figures[row] for name, figures in results.items() if name != OURS and row in figures]
         lines.append(
             f"| {row} | {' | '.join(cells)} | {f'{min(peers) / ours:.1f}' if peers and ours else ''} |"
         )
@@ -38,13 +38,13 @@ def chart(results: Mapping[str, Figures], title: str) -> str:
     )
     for row, heading in _CHARTED.items():
         parts.append(f'<text x="16" y="{(y := y + 24)}" font-weight="bold">{heading}</text>')
-        most = max(own[row] for own in results.values())
-        for name, own in results.items():
-            width, colour = 420 * own[row] / most, "#1f6feb" if name == OURS else "#a8b0ba"
+        most = max(figures[row] for figures in results.values())
+        for name, figures in results.items():
+            width, colour = 420 * figures[row] / most, "#1f6feb" if name == OURS else "#a8b0ba"
             parts += [
                 f'<text x="150" y="{(y := y + 19)}" text-anchor="end">{name}</text>',
                 f'<rect x="158" y="{y - 12}" width="{width:.1f}" height="14" fill="{colour}"/>',
-                f'<text x="{164 + width:.1f}" y="{y}">{_number(own[row])}</text>',
+                f'<text x="{164 + width:.1f}" y="{y}">{_number(figures[row])}</text>',
             ]
     size = f'width="650" height="{y + 16}"'
     head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">'

@@ -10,9 +10,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
-LEVELS = ("debug", "info", "warn", "error")
-FORMATS = ("logfmt", "json")
-
 _STDERR = 2
 _MAX_WAITING = 1000
 _LAST_WORDS_SECONDS = 0.5

@@ -11,13 +11,14 @@ from grafana.queries import NODE, fresh, resource
 _FLOOR = "limits: UNBOUNDED, declared part only"
 
 
-def _own(metric: str, *matchers: str, by: str = "node") -> str:
+def _of_node(metric: str, *matchers: str, by: str = "node") -> str:
     return fresh(f"node_{metric}", by, NODE, *matchers)
 
 
 def _against_allocatable(title: str, name: str, unit: str) -> Panel:
     allocatable, requests, limits, flag = (
-        _own(metric, resource(name)) for metric in ("allocatable", "requests", "limits", "limit_unbounded")
+        _of_node(metric, resource(name))
+        for metric in ("allocatable", "requests", "limits", "limit_unbounded")
     )
     queries = {
         "allocatable": allocatable,
@@ -31,7 +32,7 @@ def _against_allocatable(title: str, name: str, unit: str) -> Panel:
 
 def _conditions() -> Panel:
     def status(which: str, value: str) -> str:
-        return _own("condition", f'condition{which}"Ready"', f'status="{value}"', by="condition")
+        return _of_node("condition", f'condition{which}"Ready"', f'status="{value}"', by="condition")
 
     return timeline(
         "Conditions",
@@ -50,14 +51,18 @@ def node() -> Dashboard:
         figure(
             "Schedulable",
             "Ready, uncordoned, free of pressure and not on its way in or out.",
-            f"{_own('schedulable')} - {_own('cordoned')}",
+            f"{_of_node('schedulable')} - {_of_node('cordoned')}",
             steps=[(None, "gray")],
             meanings={1: ("Yes", "green"), 0: ("No", "red"), -1: ("Cordoned", "orange")},
         ),
-        figure("Pods", "Unfinished pods on the node.", _own("requests", resource("pods"))),
-        figure("No memory limit", "Pods that can use all of it.", _own("unbounded_pods", resource("memory"))),
-        figure("Swap", "Unknown where the kubelet is too old to tell.", _own("swap_capacity_bytes"), "bytes"),
-        figure("Could swap", "Pods that LimitedSwap would let swap.", _own("swap_eligible_pods")),
+        figure("Pods", "Unfinished pods on the node.", _of_node("requests", resource("pods"))),
+        figure(
+            "No memory limit", "Pods that can use all of it.", _of_node("unbounded_pods", resource("memory"))
+        ),
+        figure(
+            "Swap", "Unknown where the kubelet is too old to tell.", _of_node("swap_capacity_bytes"), "bytes"
+        ),
+        figure("Could swap", "Pods that LimitedSwap would let swap.", _of_node("swap_eligible_pods")),
     ]
     usage = [
         _against_allocatable("CPU, in cores", "cpu", "short"),
@@ -67,15 +72,15 @@ def node() -> Dashboard:
     swap = graph(
         "Swap",
         "The allowance assumes LimitedSwap, which the API does not reveal. It is not usage.",
-        {"capacity": _own("swap_capacity_bytes"), "allowance": _own("swap_allowance_bytes")},
+        {"capacity": _of_node("swap_capacity_bytes"), "allowance": _of_node("swap_allowance_bytes")},
         "bytes",
     )
-    offered = f"({_own('allocatable', by='resource')} > 0)"
+    offered = f"({_of_node('allocatable', by='resource')} > 0)"
     shares = grid(
         "Every resource",
         "Requests as a share of allocatable, devices and hugepages included.",
         [
-            Column(title, f"{_own(metric, by='resource')} / {offered}", "percentunit", FULLNESS)
+            Column(title, f"{_of_node(metric, by='resource')} / {offered}", "percentunit", FULLNESS)
             for title, metric in (("Booked", "requests"), ("By DaemonSets", "daemon_requests"))
         ],
     )

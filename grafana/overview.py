@@ -116,7 +116,7 @@ def _pools() -> Panel:
 def _nodes() -> list[Panel]:
     both = 'resource=~"cpu|memory|pods"'
     booked, offered = (
-        fresh(f"node_{own}", "node, resource", POOL, both) for own in ("requests", "allocatable")
+        fresh(f"node_{metric}", "node, resource", POOL, both) for metric in ("requests", "allocatable")
     )
     trouble = fresh("node_condition", "node, condition, status", POOL, _PRESSURE, 'status!="false"')
     return [

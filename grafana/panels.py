@@ -49,7 +49,7 @@ def _thresholds(steps: Steps) -> dashboard.ThresholdsConfig:
 
 
 def _words(meanings: Mapping[int, tuple[str, str]]) -> list[Any]:
-    return [model.ValueMap({str(key): model.ValueMappingResult(*own) for key, own in meanings.items()})]
+    return [model.ValueMap({str(key): model.ValueMappingResult(*shown) for key, shown in meanings.items()})]
 
 
 def _properties(settings: Mapping[str, object]) -> list[model.DynamicConfigValue]:
@@ -134,14 +134,17 @@ def grid(title: str, about: str, columns: Sequence[Column], *, empty: str = "Unk
         .no_value(empty)
         .sort_by([common.TableSortByFieldState().display_name(columns[0].title).desc(True)])
     )
-    _fill(panel, title, about, "none", {own.title: own.query for own in columns}, NEUTRAL)
-    names = {f"Value #{chr(ord('A') + index)}": own.title for index, own in enumerate(columns)}
+    _fill(panel, title, about, "none", {column.title: column.query for column in columns}, NEUTRAL)
+    names = {f"Value #{chr(ord('A') + index)}": column.title for index, column in enumerate(columns)}
     organise = {"excludeByName": {"Time": True}, "renameByName": {**names, "Value": columns[0].title}}
     panel.with_transformation(model.DataTransformerConfig("merge", options={}))
     panel.with_transformation(model.DataTransformerConfig("organize", options=organise))
-    for own in columns:
-        looks = {"thresholds": _thresholds(own.steps).build(), "custom.cellOptions": {"type": "color-text"}}
-        panel.override_by_name(own.title, _properties({"unit": own.unit, **looks}))
+    for column in columns:
+        looks = {
+            "thresholds": _thresholds(column.steps).build(),
+            "custom.cellOptions": {"type": "color-text"},
+        }
+        panel.override_by_name(column.title, _properties({"unit": column.unit, **looks}))
     return panel.override_by_name("node", _properties({"links": [_NODE_LINK], "custom.minWidth": 300}))
 
 

@@ -32,6 +32,7 @@ _CLUSTER_WIDE = (
     "PriorityClass",
     "RuntimeClass",
     "StorageClass",
+    "CertificateSigningRequest",
 )
 
 

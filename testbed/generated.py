@@ -12,8 +12,9 @@ import yaml
 from grafana_foundation_sdk.builders.dashboard import Dashboard
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 
+from exporter.api.kinds import KINDS
 from exporter.metrics.declarations import CLUSTER_METRICS, Declaration, node_metrics, pool_metrics
-from exporter.metrics.own import OWN_METRICS
+from exporter.metrics.exporter_metrics import EXPORTER_METRICS
 from grafana.node import node
 from grafana.overview import overview
 from testbed import chart
@@ -33,7 +34,7 @@ def _schema(path: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         outputs = f"--python_out={folder}", f"--pyi_out={folder}"
         output(
-            sys.executable, "-m", "grpc_tools.protoc", "-I.", *outputs, "exporter/kube/schema.proto", cwd=ROOT
+            sys.executable, "-m", "grpc_tools.protoc", "-I.", *outputs, "exporter/api/schema.proto", cwd=ROOT
         )
         return Path(folder, path).read_text()
 
@@ -50,16 +51,28 @@ def _rules() -> str:
     groups = chart.rules()["groups"]
     for group in groups:
         group["rules"] = [
-            dict(sorted(rule.items(), key=lambda own: own[0] not in ("alert", "record")))
+            dict(sorted(rule.items(), key=lambda field: field[0] not in ("alert", "record")))
             for rule in group["rules"]
         ]
     return _NOTICE + yaml.dump({"groups": groups}, Dumper=Dumper, sort_keys=False, width=110)
 
 
+def rbac_rules() -> str:
+    by_group: dict[str, list[str]] = {}
+    for kind in KINDS:
+        if kind.watched:
+            by_group.setdefault(kind.group, []).append(kind.resource)
+    rules = [
+        {"apiGroups": [group], "resources": resources, "verbs": ["list", "watch"]}
+        for group, resources in by_group.items()
+    ]
+    return yaml.safe_dump(rules, default_flow_style=None)
+
+
 def _table(declarations: Iterable[Declaration[Any]]) -> str:
     rows = (
-        f"| `{own.name}` | {', '.join(f'`{label}`' for label in own.labels)} | {own.help} |\n"
-        for own in declarations
+        f"| `{declared.name}` | {', '.join(f'`{label}`' for label in declared.labels)} | {declared.help} |\n"
+        for declared in declarations
     )
     return "| Metric | Labels | Value |\n|---|---|---|\n" + "".join(rows)
 
@@ -67,7 +80,7 @@ def _table(declarations: Iterable[Declaration[Any]]) -> str:
 def _metrics_page() -> str:
     """The page as it is, with its four tables made anew."""
     tables = iter(
-        [_table(node_metrics()), _table(pool_metrics({})), _table(CLUSTER_METRICS), _table(OWN_METRICS)]
+        [_table(node_metrics()), _table(pool_metrics({})), _table(CLUSTER_METRICS), _table(EXPORTER_METRICS)]
     )
     page = (ROOT / "docs/metrics.md").read_text()
     page = re.sub(r"\| Metric \| Labels .*\n(\|.*\n)*", lambda _: next(tables), page)
@@ -77,15 +90,15 @@ def _metrics_page() -> str:
 
 GENERATED: dict[str, Callable[[], str]] = {
     **{
-        path: partial(_schema, path)
-        for path in ("exporter/kube/schema_pb2.py", "exporter/kube/schema_pb2.pyi")
+        path: partial(_schema, path) for path in ("exporter/api/schema_pb2.py", "exporter/api/schema_pb2.pyi")
     },
     **{
         f"{folder}/kube-headroom-{make.__name__}.json": partial(_dashboard, make)
         for make in (overview, node)
-        # A chart cannot read outside its own folder.
+        # A chart cannot read outside its declared folder.
         for folder in ("grafana", "deploy/helm/kube-headroom/files/dashboards")
     },
+    "deploy/helm/kube-headroom/files/rbac-rules.yaml": rbac_rules,
     "deploy/prometheus/rules.yaml": _rules,
     "deploy/kubernetes/kube-headroom.yaml": lambda: _NOTICE + _NAMESPACE + chart.render(),
     "docs/metrics.md": _metrics_page,

@@ -20,8 +20,8 @@ def _amounts(rng, chance=0.6):
 
 def _container(rng, name, *, devices, **more):
     requests = _amounts(rng)
-    limits = _amounts(rng, 0.4) | {own: size for own, size in requests.items() if rng.random() < 0.3}
-    limits = {own: requests.get(own, size) for own, size in limits.items()}
+    limits = _amounts(rng, 0.4) | {part: size for part, size in requests.items() if rng.random() < 0.3}
+    limits = {part: requests.get(part, size) for part, size in limits.items()}
     if devices and rng.random() < 0.3:
         requests["cpu"], limits["cpu"] = "1", "2"
         limits |= rng.choice([{"example.com/gpu": str(rng.randint(1, 3))}, {"hugepages-2Mi": "6Mi"}])
@@ -31,13 +31,13 @@ def _container(rng, name, *, devices, **more):
 def _status(rng, spec):
     def statuses(containers):
         return [
-            {"name": own["name"], "allocatedResources": _amounts(rng)}
+            {"name": part["name"], "allocatedResources": _amounts(rng)}
             | (
                 {"resources": {"requests": _amounts(rng), "limits": _amounts(rng)}}
                 if rng.random() < 0.8
                 else {}
             )
-            for own in containers
+            for part in containers
             if rng.random() < 0.5
         ]
 

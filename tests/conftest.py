@@ -9,6 +9,7 @@ from testbed.control_plane import ControlPlane
 from testbed.headroom import Exporter
 from testbed.link import Link
 
+pytest.register_assert_rewrite("tests.objects", "tests.clock", "tests.deploy.installs")
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

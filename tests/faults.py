@@ -10,8 +10,8 @@ from types import SimpleNamespace
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
-from exporter.kube import schema_pb2 as pb
-from exporter.kube.client import PROTOBUF
+from exporter.api import schema_pb2 as pb
+from exporter.live.client import PROTOBUF
 from testbed.control_plane import READER, write_kubeconfig
 from testbed.relay import Relay
 
@@ -19,6 +19,20 @@ from testbed.relay import Relay
 def wrap(message):
     envelope = pb.Envelope(type={"kind": type(message).__name__}, payload=message.SerializeToString())
     return b"k8s\0" + envelope.SerializeToString()
+
+
+def wrap_list(items):
+    def field(number, message):  # The envelope's payload is field 2, so it can encode the length.
+        return (
+            bytes([number << 3 | 2])
+            + pb.Envelope(payload=message.SerializeToString()).SerializeToString()[1:]
+        )
+
+    payload = field(1, pb.ListMeta(resourceVersion="7")) + b"".join(field(2, item) for item in items)
+    return (
+        b"k8s\0"
+        + pb.Envelope(type={"kind": f"{type(items[0]).__name__}List"}, payload=payload).SerializeToString()
+    )
 
 
 def frame(what, message):

@@ -5,13 +5,16 @@ import json
 import tempfile
 from pathlib import Path
 
+import msgspec
 import uvloop
 import yaml
 
 from exporter.accounting.nodes import Labelling
-from exporter.kube.cache import Cache
+from exporter.api.from_json import to_message
+from exporter.api.kinds import KINDS
+from exporter.live.view import ClusterView
 from exporter.metrics.exposition import Exposition
-from exporter.snapshot.loading import load_files
+from exporter.saved.loading import load_files
 from testbed.headroom import COMMAND, Scrape
 from testbed.processes import run
 
@@ -75,7 +78,7 @@ def pod(name, on=None, cpu="100m", *, memory=None, limits=None, meta=None, statu
 def case_objects(case):
     """A node named after the case, with the case's pod on it."""
     spec = {
-        key: [{"image": "app", **own} for own in value] if key.endswith("ontainers") else value
+        key: [{"image": "app", **entry} for entry in value] if key.endswith("ontainers") else value
         for key, value in case["spec"].items()
     }
     status = {"phase": "Running", **case.get("status", {})}
@@ -86,13 +89,19 @@ def case_objects(case):
 
 def check_case(scrape, case):
     def non_zero(metric):
-        return {own["resource"]: value for own, value in scrape.series(metric, node=case["name"]) if value}
+        return {
+            entry["resource"]: value for entry, value in scrape.series(metric, node=case["name"]) if value
+        }
 
     assert non_zero("headroom_node_requests") == case["requests"]
     assert non_zero("headroom_node_limits") == {name: float(value) for name, value in case["limits"].items()}
     assert non_zero("headroom_node_limit_unbounded") == dict.fromkeys(case["unbounded"], 1)
     assert non_zero("headroom_node_unbounded_pods") == dict.fromkeys(case["unbounded"], 1)
     assert len(scrape.series("headroom_node_limit_unbounded", node=case["name"])) == 3
+
+
+def message(kind, item):
+    return to_message(kind, msgspec.Raw(json.dumps(item).encode()))
 
 
 def as_list(*items):
@@ -104,11 +113,11 @@ def ledger_of_files(*contents, labelling=None):
         paths = [Path(folder, f"file{index}") for index in range(len(contents))]
         for path, content in zip(paths, contents, strict=True):
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return load_files(list(map(str, paths)), labelling or Labelling())
+        return load_files(list(map(str, paths)), KINDS, labelling or Labelling())
 
 
 def scrape_of_ledger(ledger, kept=(), shapes=None):
-    exposition = Exposition(Cache(ledger, {}), kept_labels=kept, shapes=shapes or {})
+    exposition = Exposition(ClusterView(ledger, {}), kept_labels=kept, shapes=shapes or {})
     return Scrape(gzip.decompress(uvloop.run(exposition.scrape())).decode())
 
 

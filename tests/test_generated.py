@@ -1,11 +1,12 @@
+import dataclasses
 import re
 
 import pytest
 
-from exporter.cli.options import make_parser
-from exporter.kube.failures import Reason
+from exporter.api.failures import Reason
+from exporter.cli.commands import COMMANDS
 from exporter.metrics.declarations import CLUSTER_METRICS, node_metrics, pool_metrics
-from exporter.metrics.own import OWN_METRICS
+from exporter.metrics.exporter_metrics import EXPORTER_METRICS
 from testbed.generated import GENERATED
 from testbed.processes import ROOT
 from tests.objects import headroom
@@ -19,10 +20,10 @@ def test_no_drift(path):
 
 
 def test_every_option_and_error_reason_is_documented():
-    commands = make_parser()._subparsers._group_actions[0].choices.values()
-    options = {name for command in commands for action in command._actions for name in action.option_strings}
+    fields = [field for command in COMMANDS for field in dataclasses.fields(command)]
+    options = {flag for field in fields for flag in field.metadata["flags"]}
     page = (ROOT / "docs/options.md").read_text()
-    assert {name for name in options - {"-h", "--help"} if f"`{name}" not in page} == set()
+    assert {name for name in options if f"`{name}" not in page} == set()
     page = (ROOT / "docs/operations.md").read_text()
     assert [reason for reason in Reason if f"`{reason}`" not in page] == []
 
@@ -30,14 +31,16 @@ def test_every_option_and_error_reason_is_documented():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_docs_name_only_real_metrics_and_pages(page):
     text = page.read_text()
-    declared = {own.name for own in [*node_metrics(), *pool_metrics({}), *CLUSTER_METRICS, *OWN_METRICS]}
+    declared = {
+        entry.name for entry in [*node_metrics(), *pool_metrics({}), *CLUSTER_METRICS, *EXPORTER_METRICS]
+    }
     assert set(re.findall(r"(?<![\w:])headroom_\w+(?![\w*])", text)) <= declared
     for path, anchor in re.findall(r"\]\(([^)#:]*)#?([\w-]*)\)", text):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w-]", "", own.lower().replace(" ", "-")) for own in headings]
+            assert anchor in [re.sub(r"[^\w-]", "", entry.lower().replace(" ", "-")) for entry in headings]
 
 
 def test_the_readme_shows_real_output():

@@ -27,7 +27,7 @@ metadata:
     app.kubernetes.io/instance: "kube-headroom"
     app.kubernetes.io/version: "0.1.0"
 rules:
-  - apiGroups: [""]
+  - apiGroups: ['']
     resources: [nodes, pods]
     verbs: [list, watch]
 ---

@@ -1,6 +1,6 @@
 """A node together with the totals of its pods."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from exporter.accounting.footprint import BOUNDABLE, Footprint
@@ -10,6 +10,8 @@ from exporter.accounting.quantity import MEMORY, Amounts, in_order
 
 class Account(NamedTuple):
     node: Node
+    pods: Mapping[str, Footprint]  # By `namespace/name`.
+    nominees: Mapping[str, Footprint]  # Pending pods for which room is held here.
     resources: tuple[str, ...]  # The standard ones, and any other that the node has or is asked for.
     requests: Amounts
     daemon_requests: Amounts
@@ -29,8 +31,8 @@ class Account(NamedTuple):
 def total(amounts: Iterable[Amounts]) -> dict[str, int]:
     result: dict[str, int] = {}
     get = result.get
-    for own in amounts:
-        for name, value in own.items():
+    for part in amounts:
+        for name, value in part.items():
             result[name] = get(name, 0) + value
     return result
 
@@ -39,7 +41,8 @@ def _left(offered: Amounts, booked: Amounts) -> Amounts:
     return {name: max(0, value - booked.get(name, 0)) for name, value in offered.items()}
 
 
-def make_account(node: Node, pods: Collection[Footprint], nominees: Iterable[Footprint] = ()) -> Account:
+def make_account(node: Node, by_key: Mapping[str, Footprint], nominees: Mapping[str, Footprint]) -> Account:
+    pods = by_key.values()
     daemon = total([pod.requests for pod in pods if pod.daemon])
     movable = total([pod.requests for pod in pods if not pod.daemon])
     requests = total((daemon, movable))
@@ -48,11 +51,13 @@ def make_account(node: Node, pods: Collection[Footprint], nominees: Iterable[Foo
         movable = total([pod.requests for pod in pods if not (pod.daemon or pod.yields)])
         firm = total([pod.requests for pod in pods if not pod.yields])
         spare = _left(node.allocatable, firm)
-    held = total([pod.requests for pod in nominees if not pod.yields])
+    held = total([pod.requests for pod in nominees.values() if not pod.yields])
     unbounded = [resource for pod in pods for resource in pod.unbounded.resources]
     swappable = [] if node.os == WINDOWS else [pod.swappable for pod in pods if pod.swappable]
     return Account(
         node=node,
+        pods=by_key,
+        nominees=nominees,
         resources=in_order(node.capacity, node.allocatable, requests),
         requests=requests,
         daemon_requests=daemon,

@@ -14,7 +14,7 @@ LINUX = "linux"
 WINDOWS = "windows"
 
 _KARPENTER_LABELS = ("karpenter.sh/nodepool", "karpenter.sh/provisioner-name")
-POOL_LABELS = (
+WELL_KNOWN_POOL_KEYS = (
     *_KARPENTER_LABELS,
     "eks.amazonaws.com/nodegroup",
     "alpha.eksctl.io/nodegroup-name",
@@ -41,7 +41,7 @@ _FIRST_MINOR_TO_REPORT_SWAP = 33
 class Labelling(NamedTuple):
     """Which node labels name the pool, and which are kept for `headroom_node_info`."""
 
-    pool: Sequence[str] = POOL_LABELS
+    pool: Sequence[str] = WELL_KNOWN_POOL_KEYS
     kept: Sequence[str] = ()
 
 

@@ -136,10 +136,11 @@ class Pools:
 
     def of(self, accounts: Mapping[str, Account]) -> Iterable[Pool]:
         before, self._accounts = self._accounts, accounts
-        changed = [(before.get(name), own) for name, own in accounts.items() if before.get(name) is not own]
-        if len(before) == len(accounts) and all(own.differs_only_in_totals(old) for old, own in changed):
-            for _, own in changed:
-                self._pools[own.node.pool].revise(own)
+        changed = [account for name, account in accounts.items() if before.get(name) is not account]
+        same_nodes = all(account.differs_only_in_totals(before.get(account.node.name)) for account in changed)
+        if same_nodes and len(before) == len(accounts):
+            for account in changed:
+                self._pools[account.node.pool].revise(account)
         else:
             self._pools = {pool.name: pool for pool in make_pools(accounts.values())}
         return self._pools.values()

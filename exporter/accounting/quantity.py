@@ -38,10 +38,15 @@ def parse_milli(text: str) -> int:
     return LARGEST * 1000 if value > LARGEST * 1000 else int(_ARITHMETIC.to_integral_value(value))
 
 
+def whole_units(milli: int) -> int:
+    """Rounded up."""
+    return (milli + 999) // 1000
+
+
 def to_units(milli: Amounts) -> dict[str, int]:
     """Thousandths to millicores and whole units, without the zeros."""
     return {
-        name: min(value if name == CPU else -(-value // 1000), LARGEST)
+        name: min(value if name == CPU else whole_units(value), LARGEST)
         for name, value in milli.items()
         if value
     }

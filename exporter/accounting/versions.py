@@ -21,7 +21,8 @@ def minor_version(version: str) -> int | None:
     return int(match[1]) if match else None
 
 
-def resize_rule(versions: Iterable[str]) -> Resize:
-    """The rule of the newest of these versions. With none that can be read, the first that counts resizes."""
-    newest = max(filter(None, map(minor_version, versions)), default=Resize.PER_CONTAINER)
+def resize_rule(server: str | None, kubelets: Iterable[str]) -> Resize:
+    """The API server's version decides. Where that is not known, the newest kubelet's stands in."""
+    minors = map(minor_version, [server] if server else set(kubelets))
+    newest = max(filter(None, minors), default=Resize.PER_CONTAINER)
     return max(rule for rule in Resize if rule <= newest)

@@ -1,38 +1,50 @@
 """`kube-headroom describe NODE`."""
 
-import argparse
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from exporter.accounting.accounts import Account, make_account
+from exporter.accounting.accounts import Account
 from exporter.accounting.footprint import Footprint
 from exporter.accounting.nodes import PRESSURES, WINDOWS, Node
 from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE
+from exporter.api import kinds
+from exporter.cli.arguments import option
 from exporter.cli.figures import Totals, amount, bar, in_base_units, node_json, withdrawals
-from exporter.cli.sources import not_found, read_ledger
+from exporter.cli.reports import Report, not_found
 from exporter.cli.terminal import BOLD, RED, YELLOW, Cell, Row, Screen, print_json
 
 _TITLES = {CPU: "CPU", MEMORY: "MEM", STORAGE: "DISK"}
 
 
-def run(options: argparse.Namespace) -> int:
-    name = options.node.removeprefix("node/")
-    ledger = read_ledger(options, only_node=name)
-    node = ledger.nodes.by_name.get(name)
-    if node is None:
-        raise not_found("node", name, ledger.nodes.by_name)
-    pods = dict(sorted(ledger.pods.at(name).items()))
-    account = make_account(node, pods.values())
-    if options.output == "json":
-        print_json(
-            node_json(account, account.resources) | {"pods": [_pod_json(*own) for own in pods.items()]}
-        )
+@dataclass(frozen=True)
+class Describe(Report):
+    name = "describe"
+    summary = "show a node's pods, and which containers leave it unbounded"
+
+    node: str = option(metavar="NODE")
+
+    def run(self) -> int:
+        account = self._account(self.node.removeprefix("node/"))
+        pods = dict(sorted(account.pods.items()))
+        if self.output == "json":
+            listed = [_pod_json(key, pod) for key, pod in pods.items()]
+            print_json(node_json(account, account.resources) | {"pods": listed})
+            return 0
+        screen = Screen()
+        _print_node(screen, account)
+        _print_totals(screen, account)
+        _print_pods(screen, account, pods)
         return 0
-    screen = Screen()
-    _print_node(screen, account)
-    _print_totals(screen, account)
-    _print_pods(screen, account, pods)
-    return 0
+
+    def _account(self, name: str) -> Account:
+        narrow = [kinds.NODES.narrowed("metadata.name", name), kinds.PODS.narrowed("spec.nodeName", name)]
+        accounts = self.read(narrow).statement().accounts
+        if name in accounts:
+            return accounts[name]
+        raise not_found(
+            "node", name, self.read([kinds.NODES]).statement().accounts if self.is_live else accounts
+        )
 
 
 def _pod_json(key: str, pod: Footprint) -> dict[str, Any]:
@@ -59,7 +71,11 @@ def _swap(account: Account) -> str:
 
 def _pressure(node: Node) -> str:
     statuses = {kind: node.conditions[kind].status for kind in PRESSURES}
-    found = [kind if own == "true" else f"{kind} unknown" for kind, own in statuses.items() if own != "false"]
+    found = [
+        kind if status == "true" else f"{kind} unknown"
+        for kind, status in statuses.items()
+        if status != "false"
+    ]
     return ", ".join(found) or "none"
 
 
@@ -89,8 +105,8 @@ def _print_totals(screen: Screen, account: Account) -> None:
     rows: list[Row] = [["RESOURCE", "ALLOCATABLE", "REQUESTS", "", "FREE", "LIMITS"]]
     for name in account.resources:
         offered, booked, free, declared = (
-            amount(name, own.get(name, 0))
-            for own in (totals.allocatable, totals.requests, account.free, totals.limits)
+            amount(name, amounts.get(name, 0))
+            for amounts in (totals.allocatable, totals.requests, account.free, totals.limits)
         )
         limits = Cell("" if name == PODS else declared)
         if count := account.unbounded_pods.get(name):

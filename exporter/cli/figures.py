@@ -23,10 +23,10 @@ class Totals(NamedTuple):
     @classmethod
     def of(cls, accounts: Sequence[Account]) -> "Totals":
         return cls(
-            total([own.node.allocatable for own in accounts]),
-            total([own.requests for own in accounts]),
-            total([own.limits for own in accounts]),
-            total([own.unbounded_pods for own in accounts]),
+            total([account.node.allocatable for account in accounts]),
+            total([account.requests for account in accounts]),
+            total([account.limits for account in accounts]),
+            total([account.unbounded_pods for account in accounts]),
         )
 
     def share(self, resource: str) -> float:

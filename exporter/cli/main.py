@@ -3,6 +3,7 @@
 All else is imported late, so that Ctrl-C or a lack of memory during start-up ends as it does afterwards.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -29,31 +30,29 @@ def main() -> None:
 
 
 def _run() -> int:
-    import importlib
+    _occupy_closed_streams()
+    # Nearly all that is allocated lives long and holds no cycles. So young collections are kept small enough
+    # not to stall the loop, and full ones, which visit every footprint, are made rare.
+    gc.set_threshold(20_000, 2, 1000)
 
-    from exporter.cli.finder import start_finding
-    from exporter.cli.options import make_parser
-    from exporter.cli.startup import import_aiohttp, occupy_closed_streams, tune_memory
-    from exporter.errors import UserError
+    from exporter.cli.arguments import parse_command
+    from exporter.cli.commands import COMMANDS
 
-    occupy_closed_streams()
-    tune_memory()
+    as_plugin = sys.argv[0].rpartition(os.sep)[2].startswith("kubectl-")
     try:
-        options = make_parser().parse_args()
-        if options.command == "serve":
-            for number in (signal.SIGTERM, signal.SIGINT):
-                signal.signal(number, lambda *_: os._exit(0))  # Until the server takes the signal over.
-        elif sys.stdout is None:
-            raise UserError("standard output is closed")
-        if not (options.demo or options.from_file):
-            options.target = start_finding(options.kubeconfig, options.context)
-            import_aiohttp()
-        # Each command imports only what it needs: the HTTP libraries alone take 0.2 s.
-        status: int = importlib.import_module(f"exporter.cli.{options.command}").run(options)
-        return status
+        return parse_command(
+            COMMANDS, "kubectl headroom" if as_plugin else "kube-headroom", sys.argv[1:]
+        ).run()
     finally:
         if sys.stdout:
             sys.stdout.flush()
+
+
+def _occupy_closed_streams() -> None:
+    """A closed standard stream's number would go to the next socket, and log lines with it."""
+    while (number := os.open(os.devnull, os.O_RDONLY)) <= 2:
+        pass
+    os.close(number)
 
 
 def _explain(error: BaseException) -> str:

@@ -1,15 +1,18 @@
 """`kube-headroom nodes`."""
 
-import argparse
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from exporter.accounting.accounts import Account
 from exporter.accounting.pools import Pool
 from exporter.accounting.quantity import CPU, MEMORY, PODS, STANDARD, to_base
+from exporter.accounting.shapes import check_container_resource
+from exporter.api import kinds
+from exporter.cli.arguments import option
 from exporter.cli.figures import Totals, bar, brief, node_json, withdrawals
-from exporter.cli.sources import chosen_pools, not_found
+from exporter.cli.reports import PoolReport, not_found
 from exporter.cli.terminal import BOLD, DIM, RED, YELLOW, Cell, Row, Screen, print_json
 
 
@@ -19,21 +22,46 @@ class _Group(NamedTuple):
     totals: Totals
 
 
-def run(options: argparse.Namespace) -> int:
-    pools = chosen_pools(options)
-    wanted = list(dict.fromkeys(options.resource or ()))
-    known = {name for pool in pools for name in pool.resources}.union(STANDARD)
-    for name in wanted if options.sort == "name" else [*wanted, options.sort]:
-        if name not in known:
-            raise not_found("resource", name, known)
-    groups = _arrange(pools, wanted, options.sort)
-    if options.output == "json":
-        print_json({"pools": [_pool_json(group, wanted) for group in groups]})
-    else:
-        _print_table(
-            groups, wanted or [name for name in dict.fromkeys([CPU, MEMORY, options.sort]) if name != "name"]
-        )
-    return 0
+def _resource(text: str) -> str:
+    if text != PODS:
+        check_container_resource(text)
+    return text
+
+
+@dataclass(frozen=True)
+class Nodes(PoolReport):
+    name = "nodes"
+    summary = "list nodes by pool: requests, limits, swap and pressure"
+
+    resources: list[str] = option(
+        "--resource",
+        repeatable=True,
+        type=_resource,
+        metavar="NAME",
+        help="show this resource, and only nodes that have it; repeatable (default: cpu and memory)",
+    )
+    sort: str = option(
+        "--sort",
+        type=lambda text: text if text == "name" else _resource(text),
+        default="name",
+        metavar="name|RESOURCE",
+        help="order pools and nodes by name, or fullest first (default: %(default)s)",
+    )
+
+    def run(self) -> int:
+        pools = self.chosen_pools(self.read([kinds.NODES, kinds.PODS]).statement())
+        wanted = list(dict.fromkeys(self.resources))
+        sorted_by = [] if self.sort == "name" else [self.sort]
+        known = {name for pool in pools for name in pool.resources}.union(STANDARD)
+        for name in [*wanted, *sorted_by]:
+            if name not in known:
+                raise not_found("resource", name, known)
+        groups = _arrange(pools, wanted, self.sort)
+        if self.output == "json":
+            print_json({"pools": [_pool_json(group, wanted) for group in groups]})
+        else:
+            _print_table(groups, wanted or list(dict.fromkeys([CPU, MEMORY, *sorted_by])))
+        return 0
 
 
 def _machines(accounts: Sequence[Account]) -> list[Account]:
@@ -43,10 +71,10 @@ def _machines(accounts: Sequence[Account]) -> list[Account]:
 def _arrange(pools: Sequence[Pool], wanted: Sequence[str], order: str) -> list[_Group]:
     groups = []
     for pool in pools:
-        accounts = [own for own in pool.accounts if all(name in own.resources for name in wanted)]
-        accounts.sort(key=lambda own: own.node.name)
+        accounts = [account for account in pool.accounts if all(name in account.resources for name in wanted)]
+        accounts.sort(key=lambda account: account.node.name)
         if order != "name":
-            accounts.sort(key=lambda own: -Totals.of([own]).share(order))
+            accounts.sort(key=lambda account: -Totals.of([account]).share(order))
         if accounts:
             groups.append(_Group(pool, accounts, Totals.of(_machines(accounts) or accounts)))
     return groups if order == "name" else sorted(groups, key=lambda group: -group.totals.share(order))
@@ -62,16 +90,18 @@ def _pool_json(group: _Group, wanted: Sequence[str]) -> dict[str, Any]:
             lost: to_base(name, left) for lost, left in pool.free_after_loss(name).items()
         }
     nodes = []
-    for own in group.accounts:
-        reasons = list(pool.closed_because(own))
-        nodes.append(node_json(own, wanted or own.resources) | {"open": not reasons, "reasons": reasons})
+    for account in group.accounts:
+        reasons = list(pool.closed_because(account))
+        nodes.append(
+            node_json(account, wanted or account.resources) | {"open": not reasons, "reasons": reasons}
+        )
     taints = list(map(str, pool.taints))
     return {"name": pool.name, "os": pool.os, "taints": taints, "resources": resources, "nodes": nodes}
 
 
 def _short_names(accounts: Sequence[Account]) -> dict[str, str]:
     """Host names without their domain, where that leaves them distinct and they are not addresses."""
-    hosts = {own.node.name: own.node.name.partition(".")[0] for own in accounts}
+    hosts = {account.node.name: account.node.name.partition(".")[0] for account in accounts}
     uses = Counter(hosts.values())
     return {name: host for name, host in hosts.items() if uses[host] == 1 and not host.isdigit()}
 
@@ -79,7 +109,9 @@ def _short_names(accounts: Sequence[Account]) -> dict[str, str]:
 def _figures(screen: Screen, totals: Totals, resources: Sequence[str], style: str = "") -> list[Cell]:
     cells = []
     for name in resources:
-        booked, offered = (brief(name, own.get(name, 0)) for own in (totals.requests, totals.allocatable))
+        booked, offered = (
+            brief(name, amounts.get(name, 0)) for amounts in (totals.requests, totals.allocatable)
+        )
         booked = booked.removesuffix(offered.lstrip("0123456789."))  # A unit that both share is written once.
         cells += [Cell(f"{booked}/{offered}", style), bar(screen, totals.share(name))]
         if name != PODS:
@@ -91,7 +123,7 @@ def _figures(screen: Screen, totals: Totals, resources: Sequence[str], style: st
 
 
 def _swap(accounts: Sequence[Account]) -> str:
-    known = [own.node.swap for own in accounts if own.node.swap is not None]
+    known = [account.node.swap for account in accounts if account.node.swap is not None]
     if not known:
         return "?"
     return (brief(MEMORY, sum(known)) if any(known) else "-") + ("" if len(known) == len(accounts) else "?")
@@ -106,9 +138,10 @@ def _status(pool: Pool, account: Account) -> Cell:
 
 def _print_table(groups: Sequence[_Group], resources: Sequence[str]) -> None:
     screen = Screen()
-    everyone = [own for group in groups for own in group.accounts]
+    everyone = [account for group in groups for account in group.accounts]
     if not everyone:
-        return screen.line("No nodes.")
+        screen.line("No nodes.")
+        return
     names = _short_names(everyone) if screen.width and screen.width < 130 else {}
     heading = ["POOL / NODE"]
     for name in resources:
@@ -126,19 +159,22 @@ def _print_table(groups: Sequence[_Group], resources: Sequence[str]) -> None:
 
     all_open = 0
     for pool, accounts, totals in groups:
-        open_nodes = sum(not pool.closed_because(own) for own in accounts)
+        open_nodes = sum(not pool.closed_because(account) for account in accounts)
         all_open += open_nodes
         rows.append(summary(pool.name, accounts, totals, open_nodes))
-        for own in accounts:
-            name = f"  {names.get(own.node.name, own.node.name)}"
+        for account in accounts:
+            name = f"  {names.get(account.node.name, account.node.name)}"
             rows.append(
-                [name, *_figures(screen, Totals.of([own]), resources), _swap([own]), _status(pool, own)]
+                [
+                    name,
+                    *_figures(screen, Totals.of([account]), resources),
+                    _swap([account]),
+                    _status(pool, account),
+                ]
             )
     if len(groups) > 1:
         machines = _machines(everyone)
         rows.append(summary("TOTAL", machines, Totals.of(machines), all_open))
     screen.table("<" + ">" * len(heading) + "<", rows)
     screen.line()
-    return screen.line(
-        "Requests/allocatable.  + some pod has no limit, so this is a floor.  ? swap unknown.", DIM
-    )
+    screen.line("Requests/allocatable.  + some pod has no limit, so this is a floor.  ? swap unknown.", DIM)

@@ -1,67 +1,96 @@
 """Getting the cluster that the options name. Imports are late, so that no source pays for another."""
 
-import argparse
-import difflib
 import signal
-from collections.abc import Collection
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 from exporter.accounting.ledger import Ledger
-from exporter.accounting.pools import Pool, make_pools
-from exporter.cli.options import labelling
-from exporter.cli.terminal import Progress
+from exporter.accounting.nodes import WELL_KNOWN_POOL_KEYS, Labelling
+from exporter.api.kinds import Kind
+from exporter.auth.target import Target
+from exporter.cli.arguments import Command, label_key, option
+from exporter.cli.terminal import ProgressLine
 from exporter.errors import UserError
 
-
-def saved_ledger(options: argparse.Namespace) -> Ledger | None:
-    """The files or the sample; None if the options mean a live cluster."""
-    if not (options.demo or options.from_file):
-        return None
-    if options.context:
-        raise UserError("--context is for a live cluster, not for --demo or --from-file")
-    from exporter.snapshot.loading import load_demo, load_files
-
-    if options.demo:
-        return load_demo(labelling(options))
-    with Progress() as progress:
-        return load_files(options.from_file, labelling(options), progress.show)
+_SECTION = "the cluster"
 
 
-def read_ledger(options: argparse.Namespace, *, only_node: str | None = None) -> Ledger:
-    if ledger := saved_ledger(options):
-        return ledger
-    import asyncio
+@dataclass(frozen=True)
+class ClusterCommand(Command):
+    kubeconfig: str | None = option(
+        "--kubeconfig",
+        metavar="PATH",
+        help="default: as kubectl, then in-cluster",
+        section=_SECTION,
+        one_of="source",
+    )
+    context: str | None = option(
+        "--context", metavar="NAME", help="default: the current context", section=_SECTION
+    )
+    files: list[str] = option(
+        "--from-file",
+        repeatable=True,
+        metavar="PATH",
+        help="a saved cluster, as JSON or YAML; repeatable; - is standard input",
+        section=_SECTION,
+        one_of="source",
+    )
+    demo: bool = option(
+        "--demo", action="store_true", help="the packaged sample cluster", section=_SECTION, one_of="source"
+    )
+    pool_keys: list[str] = option(
+        "--pool-label",
+        repeatable=True,
+        type=label_key,
+        metavar="KEY",
+        help="the label that names a pool; the first of several that is present (default: well-known ones)",
+        section=_SECTION,
+    )
 
-    import uvloop
+    def __post_init__(self) -> None:
+        if self.context and not self.is_live:
+            raise UserError("--context is for a live cluster, not for --demo or --from-file")
 
-    from exporter.kube.survey import survey
+    @property
+    def is_live(self) -> bool:
+        return not (self.demo or self.files)
 
-    target = options.target()
-    with Progress() as progress:
-        reading = survey(target, labelling(options), only_node=only_node, progress=progress.show)
+    @property
+    def labelling(self) -> Labelling:
+        return Labelling(tuple(self.pool_keys or WELL_KNOWN_POOL_KEYS))
+
+    @cached_property
+    def target(self) -> Target:
+        from exporter.auth.kubeconfig import find_target
+
+        return find_target(self.kubeconfig, self.context)
+
+    def read(self, kinds: Sequence[Kind]) -> Ledger:
+        with ProgressLine() as progress:
+            if self.is_live:
+                return self._read_live(kinds, progress)
+            from exporter.saved.loading import load_demo, load_files
+
+            if self.demo:
+                return load_demo(kinds, self.labelling)
+            return load_files(self.files, kinds, self.labelling, progress.show)
+
+    def _read_live(self, kinds: Sequence[Kind], progress: ProgressLine) -> Ledger:
+        target = self.target
+        import asyncio
+
+        import uvloop
+
+        from exporter.live.once import read_once
+
         loop = uvloop.new_event_loop()
-        task = loop.create_task(reading)
+        task = loop.create_task(read_once(target, kinds, self.labelling, progress.show))
+        usual = signal.getsignal(signal.SIGINT)
         loop.add_signal_handler(signal.SIGINT, task.cancel)  # So that a credential plugin is ended too.
         try:
             return loop.run_until_complete(task)
         except asyncio.CancelledError:
             raise KeyboardInterrupt from None
         finally:
-            loop.remove_signal_handler(signal.SIGINT)
-
-
-def chosen_pools(options: argparse.Namespace) -> list[Pool]:
-    pools = make_pools(read_ledger(options).statement().accounts.values())
-    names = [pool.name for pool in pools]
-    for name in options.pool or ():
-        if name not in names:
-            raise not_found("pool", name, names)
-    return [pool for pool in pools if not options.pool or pool.name in options.pool]
-
-
-def not_found(what: str, name: str, known: Collection[str]) -> UserError:
-    close = sorted(other for other in known if name.lower() in other.lower())[:5]
-    close = close or difflib.get_close_matches(name, known, n=3)
-    if close:
-        return UserError(f"no {what} named {name!r}; did you mean {', '.join(close)}?")
-    listing = f"; there are {', '.join(sorted(known))}" if 0 < len(known) <= 8 else ""
-    return UserError(f"no {what} named {name!r}{listing}")
+            signal.signal(signal.SIGINT, usual)

@@ -6,7 +6,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
 BOLD, DIM, RED, YELLOW, GREEN = "1", "2", "31", "33", "32"
@@ -97,7 +97,7 @@ def print_json(document: object) -> None:
     print(json.dumps(document, indent=2))
 
 
-class Progress:
+class ProgressLine:
     """A count on standard error, shown only on a terminal and only once reading has been slow."""
 
     def __init__(self) -> None:
@@ -111,9 +111,9 @@ class Progress:
         if self._shown:
             print(f"\r{' ' * self._shown}\r", end="", file=sys.stderr, flush=True)
 
-    def show(self, nodes: int, pods: int) -> None:
+    def show(self, counts: Mapping[str, int]) -> None:
         if time.monotonic() >= self._due:
             self._due = time.monotonic() + _PROGRESS_EVERY
-            text = f"Reading: {nodes:,} nodes, {pods:,} pods"
+            text = "Reading: " + ", ".join(f"{count:,} {what}" for what, count in counts.items())
             self._shown = max(self._shown, len(text))
             print(f"\r{text}", end="", file=sys.stderr, flush=True)

@@ -124,8 +124,8 @@ def node_metrics(kept_labels: Sequence[str] = ()) -> list[Declaration[Account]]:
             "1 for the status that the condition has, and 0 for the other two.",
             ("condition", "status"),
             lambda a: [
-                ((kind, status), status == own.status)
-                for kind, own in a.node.conditions.items()
+                ((kind, status), status == condition.status)
+                for kind, condition in a.node.conditions.items()
                 for status in STATUSES
             ],
             reads_pods=False,
@@ -134,7 +134,7 @@ def node_metrics(kept_labels: Sequence[str] = ()) -> list[Declaration[Account]]:
             "headroom_node_condition_last_transition_timestamp_seconds",
             "When the condition last changed, where the node reports it.",
             ("condition",),
-            lambda a: [((kind,), own.since) for kind, own in a.node.conditions.items() if own.since],
+            lambda a: [((kind,), held.since) for kind, held in a.node.conditions.items() if held.since],
             reads_pods=False,
         ),
         Declaration(
@@ -208,9 +208,9 @@ CLUSTER_METRICS: list[Declaration[Statement]] = [
         "What the pods that have no node ask for.",
         ("state", "resource"),
         lambda statement: [
-            ((state.value, name), to_base(name, requests.get(name, 0)))
-            for state, requests in statement.pending.items()
-            for name in in_order(*statement.pending.values())
+            ((state.value, name), to_base(name, waiting.requests.get(name, 0)))
+            for state, waiting in statement.pending.items()
+            for name in in_order(*(other.requests for other in statement.pending.values()))
         ],
     ),
     Declaration(

@@ -8,24 +8,24 @@ from prometheus_client import ProcessCollector, generate_latest
 from exporter.accounting.ledger import Statement
 from exporter.accounting.pools import Pool, Pools
 from exporter.accounting.quantity import Amounts
-from exporter.kube.cache import Cache
+from exporter.live.view import ClusterView
 from exporter.metrics.collector import DeclaredCollector
 from exporter.metrics.declarations import CLUSTER_METRICS, POOL_LABELS, node_metrics, pool_metrics
+from exporter.metrics.exporter_metrics import EXPORTER_METRICS
 from exporter.metrics.node_lines import NodeLines
-from exporter.metrics.own import OWN_METRICS
 from exporter.metrics.segments import Segment, gzip_of
 from exporter.pacing import paced
 
-_PLACES_PER_STEP = 100
-
 
 class Exposition:
-    def __init__(self, cache: Cache, *, kept_labels: Sequence[str], shapes: Mapping[str, Amounts]) -> None:
-        self._cache = cache
+    def __init__(
+        self, view: ClusterView, *, kept_labels: Sequence[str], shapes: Mapping[str, Amounts]
+    ) -> None:
+        self._view = view
         self._node_lines = NodeLines(node_metrics(kept_labels))
         self._pools = Pools()
         self._pool_metrics = pool_metrics(shapes)
-        self._own = DeclaredCollector(OWN_METRICS, {(): cache})
+        self._exporter = DeclaredCollector(EXPORTER_METRICS, {(): view})
         self._process = ProcessCollector(registry=None)
         self._rendering = asyncio.Lock()
         self._started = 0
@@ -41,24 +41,19 @@ class Exposition:
             return self._latest[1]
 
     async def _render(self) -> bytes:
-        cache = self._cache
-        await cache.batcher.flush()
-        # Work off a backlog in steps. The bound keeps a storm of events from holding the scrape for ever.
-        for _ in range(2 * len(cache.ledger.nodes) // _PLACES_PER_STEP):
-            if cache.ledger.settle(_PLACES_PER_STEP):
-                break
-            await asyncio.sleep(0)
-        # The verdict on freshness and the figures that it is about are taken in the same instant.
-        own = generate_latest(self._own) + generate_latest(self._process)
-        statement = cache.ledger.statement() if cache.usable else None
+        statement = await self._view.statement()
+        # Nothing is awaited in between, so the verdict on freshness is about these very figures.
+        about_us = Segment(generate_latest(self._exporter) + generate_latest(self._process))
         if statement is None:
-            return gzip_of([Segment(own)])
+            return gzip_of([about_us])
         await paced(self._node_lines.update(statement.accounts))
         # These grow with pools and namespaces, and the library encodes them in one go.
         summaries = await asyncio.to_thread(self._summaries, statement)
-        return gzip_of([Segment(own), *self._node_lines.segments(), Segment(summaries)])
+        return gzip_of([about_us, *self._node_lines.segments(), Segment(summaries)])
 
     def _summaries(self, statement: Statement) -> bytes:
-        pools: dict[tuple[str, ...], Pool] = {(own.name,): own for own in self._pools.of(statement.accounts)}
+        pools: dict[tuple[str, ...], Pool] = {
+            (pool.name,): pool for pool in self._pools.of(statement.accounts)
+        }
         by_pool = generate_latest(DeclaredCollector(self._pool_metrics, pools, POOL_LABELS))
         return by_pool + generate_latest(DeclaredCollector(CLUSTER_METRICS, {(): statement}))

@@ -15,7 +15,7 @@ from isal import igzip
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from exporter import __version__
-from exporter.kube.cache import Cache
+from exporter.live.view import ClusterView
 from exporter.metrics.exposition import Exposition
 from exporter.web.connections import Connection
 from exporter.web.guard import Guard
@@ -45,8 +45,8 @@ def _pieces(gzipped: bytes, *, unzip: bool) -> Iterator[bytes]:
 
 
 class _Endpoints:
-    def __init__(self, cache: Cache, exposition: Exposition, guard: Guard, origin: str) -> None:
-        self._cache = cache
+    def __init__(self, view: ClusterView, exposition: Exposition, guard: Guard, origin: str) -> None:
+        self._view = view
         self._exposition = exposition
         self._guard = guard
         self._origin = origin
@@ -85,16 +85,16 @@ class _Endpoints:
         return web.Response(text="ok\n")
 
     async def readyz(self, _: web.Request) -> web.Response:
-        if self._cache.usable:
+        if self._view.usable:
             return web.Response(text="ok\n")
         return web.Response(status=503, text="no fresh view of the cluster\n")
 
     async def page(self, _: web.Request) -> web.Response:
-        cache = self._cache
-        state = f"{len(cache.ledger.nodes)} nodes and {len(cache.ledger.pods)} pods."
-        if not cache.usable:
+        view = self._view
+        state = f"{len(view.ledger.nodes)} nodes and {len(view.ledger.pods)} pods."
+        if not view.usable:
             state = "Blind: there is no fresh view of the cluster, so its series are withheld."
-        elif not cache.up:
+        elif not view.up:
             state = f"Out of contact. Last seen: {state}"
         text = _PAGE.format(version=__version__, origin=html.escape(self._origin), state=state)
         return web.Response(text=text, content_type="text/html")
@@ -119,8 +119,8 @@ async def _send(request: web.Request, gzipped: bytes) -> web.StreamResponse:
     return response
 
 
-def make_app(cache: Cache, exposition: Exposition, guard: Guard, *, origin: str) -> web.Application:
-    endpoints = _Endpoints(cache, exposition, guard, origin)
+def make_app(view: ClusterView, exposition: Exposition, guard: Guard, *, origin: str) -> web.Application:
+    endpoints = _Endpoints(view, exposition, guard, origin)
     app = web.Application(middlewares=[endpoints.protect])
     app.on_response_prepare.append(endpoints.add_headers)
     app.router.add_get("/", endpoints.page)

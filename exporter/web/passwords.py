@@ -29,14 +29,14 @@ class Passwords:
             return False
         if scheme.lower() != "basic":
             return False
-        own = users.get(name.decode(errors="replace"))
+        stored = users.get(name.decode(errors="replace"))
         # An unknown user costs as much as a known one, so that timing does not tell them apart.
-        hashed = (own or next(iter(users.values()))).encode()
+        hashed = (stored or next(iter(users.values()))).encode()
         key = hmac.digest(self._salt, b"%b%b:%b" % (hashed, name, password), "sha256")
         verdict = self._verdicts.get(key)
         if verdict is None:
             verdict = await self._work_out(key, password[:_BCRYPT_BYTES], hashed)
-        return verdict and own is not None
+        return verdict and stored is not None
 
     async def _work_out(self, key: bytes, password: bytes, hashed: bytes) -> bool:
         if self._waiting >= _MAX_WAITING:

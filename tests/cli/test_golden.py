@@ -27,7 +27,9 @@ def golden(request):
 
 def test_metrics(serve, golden):
     exporter = serve("--demo", "--shape=large:cpu=2,memory=4Gi", "--node-label=kubernetes.io/arch")
-    lines = [line for line in exporter.synced().text.splitlines(keepends=True) if not line.startswith(VARYING)]
+    lines = [
+        line for line in exporter.synced().text.splitlines(keepends=True) if not line.startswith(VARYING)
+    ]
     # Nodes come in no particular order within a family.
     families = "".join(lines).split("# HELP ")[1:]
     found = "".join("".join(sorted(f"# HELP {family}".splitlines(keepends=True))) for family in families)

@@ -69,7 +69,7 @@ def test_nodes_table():
 
 def test_nodes_sorts_and_filters():
     def names(*arguments):
-        return [own["name"] for pool in as_json("nodes", *arguments)["pools"] for own in pool["nodes"]]
+        return [listed["name"] for pool in as_json("nodes", *arguments)["pools"] for listed in pool["nodes"]]
 
     assert names() == ["g", "a", "b"]
     assert names("--sort=cpu") == ["b", "a", "g"]

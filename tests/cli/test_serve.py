@@ -24,9 +24,9 @@ def demo(serve):
 def test_the_demo_shows_every_feature(demo):
     scrape = demo.scrape()
     nodes = [labels for labels, _ in scrape.series("headroom_node_info", label_kubernetes_io_arch="amd64")]
-    assert [len({own[key] for own in nodes}) for key in ("node", "pool", "zone")] == [15, 4, 3]
+    assert [len({tags[key] for tags in nodes}) for key in ("node", "pool", "zone")] == [15, 4, 3]
     held = Counter(
-        (own["condition"], own["status"]) for own, on in scrape.series("headroom_node_condition") if on
+        (tags["condition"], tags["status"]) for tags, on in scrape.series("headroom_node_condition") if on
     )
     assert [held[f"{kind}Pressure", "true"] for kind in ("Memory", "Disk", "PID")] == [1, 1, 1]
     assert held["Ready", "unknown"] == 1

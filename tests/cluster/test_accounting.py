@@ -86,8 +86,9 @@ def test_describe_fetches_one_nodes_pods(plane, start):
     shown = headroom("describe", "worker-1", "--kubeconfig", proxy.kubeconfig()).stdout
     assert ("default/here" in shown, "default/there" in shown) == (True, False)
     assert "did you mean worker-" in refusal("describe", "worker,=3", "--kubeconfig", proxy.kubeconfig())
-    (request,) = proxy.seen("list")
+    request = proxy.seen("list")[0]
     assert request.query["fieldSelector"].endswith(",spec.nodeName=worker-1")
+    assert all("spec.nodeName=" in seen.query["fieldSelector"] for seen in proxy.seen("list"))
 
 
 def test_the_resize_rule_follows_a_server_upgrade(plane, serve, start):
@@ -101,6 +102,7 @@ def test_the_resize_rule_follows_a_server_upgrade(plane, serve, start):
     proxy.heal()
     proxy.inject(answer(403), "version")  # Then the kubelets decide.
     exporter.until(lambda scrape: scrape.up and scrape.requests()["n"]["cpu"] == 1)
+    assert len(proxy.seen("list")) == 1
 
 
 @pytest.mark.parametrize(("pressure", "expected"), [(False, 10), (True, 6)])
@@ -119,15 +121,15 @@ def test_the_scheduler_binds_exactly_what_fits(plane, serve, start, pressure, ex
     scheduler.wait_for(scheduler.ready)
     plane.create(*(pod(f"new{n}", None, "2", memory="4Gi") for n in range(expected + 1)))
     scrape = exporter.until(
-        lambda own: (
-            [value for _, value in own.series("headroom_pending_requests", resource="pods")] == [1, 0, 0, 0]
-            and own.value("headroom_informer_objects", kind="pods") == expected + 3
+        lambda seen: (
+            [value for _, value in seen.series("headroom_pending_requests", resource="pods")] == [1, 0, 0, 0]
+            and seen.value("headroom_informer_objects", kind="pods") == expected + 3
         )
     )
     assert scrape.value("headroom_pool_fits") == 0
     pods = plane.call("GET", "/api/v1/pods").json()["items"]
     assert (
-        sum("nodeName" in own["spec"] for own in pods if own["metadata"]["name"].startswith("new"))
+        sum("nodeName" in seen["spec"] for seen in pods if seen["metadata"]["name"].startswith("new"))
         == expected
     )
 

@@ -81,7 +81,7 @@ def test_random_faults_under_churn(severable, serve, start, tmp_path):
     scheduler = start(Scheduler(plane))
     scheduler.wait_for(scheduler.ready)
     expected = scheduler.requests()
-    scrape = exporter.until(lambda own: own.up and own.requests() == expected)
+    scrape = exporter.until(lambda seen: seen.up and seen.requests() == expected)
     errors = sum(value for _, value in scrape.series("headroom_informer_errors_total"))
     third = len(memory) // 3
     middle, last = statistics.median(memory[third : 2 * third]), statistics.median(memory[2 * third :])

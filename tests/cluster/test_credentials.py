@@ -173,7 +173,7 @@ def test_a_hanging_plugin_blocks_nothing_and_is_ended(plugin, serve):
     plugin.gives(token=READER)
     assert "open your browser" in exporter.log
     exporter.synced()
-    assert all(not own.is_running() or own.status() == psutil.STATUS_ZOMBIE for own in hanging)
+    assert all(not child.is_running() or child.status() == psutil.STATUS_ZOMBIE for child in hanging)
 
 
 def test_inline_keys_never_touch_the_disk(plane, serve, tmp_path):

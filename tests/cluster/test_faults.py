@@ -10,7 +10,7 @@ from itertools import pairwise
 import aiohttp
 import pytest
 
-from exporter.kube import schema_pb2 as pb
+from exporter.api import schema_pb2 as pb
 from testbed.binaries import NEWEST, OLDEST
 from testbed.control_plane import NOBODY, ControlPlane, etcd_write, write_kubeconfig
 from testbed.headroom import Scrape
@@ -152,7 +152,7 @@ def test_a_broken_watch_and_then_a_broken_relist(plane, proxy, serve, name):
     eventually(lambda: proxy.seen("watch"))
     proxy.inject(fault, "list", "pods", times=1)
     change(plane)
-    scrape = follow(exporter, lambda own, cpu: own.up and cpu == AFTER and relists(own))
+    scrape = follow(exporter, lambda seen, cpu: seen.up and cpu == AFTER and relists(seen))
     assert errors(scrape, reason) >= 2
     assert all(line.startswith("time=") for line in exporter.log.splitlines())
 
@@ -222,7 +222,7 @@ def test_a_paged_list_starts_again_when_its_token_expires(plane, proxy, serve):
     for fault, times in ((answer(410), 1), (small_pages, 1), (answer(410), 1), (small_pages, None)):
         proxy.inject(fault, "list", "pods", times)
     ends_at(serve("--kubeconfig", proxy.kubeconfig()), BEFORE)
-    assert ["continue" in own.query for own in proxy.seen("list")] == [False, False, True, False, True]
+    assert ["continue" in seen.query for seen in proxy.seen("list")] == [False, False, True, False, True]
 
 
 def test_etcd_restored_with_no_visible_outage(own_plane, version, serve, start):
@@ -295,14 +295,14 @@ def test_odd_objects_spoil_nothing(plane, serve):
     plane.create(odd, *(pod(name, "odd", containers=[huge], status=negative) for name in "ab"))
     for exporter in (watching, serve("--kubeconfig", plane.kubeconfig())):
         totals = {"odd": {"cpu": 2 * (2**63 - 1) / 1000, "memory": 4, "pods": 2}}
-        scrape = exporter.until(lambda own, totals=totals: own.requests() == totals)
+        scrape = exporter.until(lambda seen, totals=totals: seen.requests() == totals)
         assert scrape.value("headroom_node_allocatable", resource="a.io/x") == 1000
         assert scrape.value("headroom_node_condition", condition="Ready", status="unknown") == 1
         assert not any(value for _, value in scrape.series("headroom_informer_errors_total"))
 
 
 def test_an_informer_that_dies_takes_the_process_with_it(plane, serve):
-    bug = "from exporter.kube.stores import PodStore; PodStore.apply = None; import exporter.__main__"
+    bug = "from exporter.live.store import Store; Store.apply = None; import exporter.__main__"
     exporter = serve("--kubeconfig", plane.kubeconfig(), command=[sys.executable, "-c", bug])
     exporter.synced()
     populate(plane)

@@ -3,30 +3,14 @@ import json
 import pytest
 import yaml
 
-from exporter.cli.options import make_parser
+from exporter.cli.arguments import parse_command
+from exporter.cli.commands import COMMANDS
 from testbed import chart
 from testbed.binaries import binary
 from testbed.dashboards import DASHBOARDS
 from testbed.processes import ROOT, output
 from testbed.prometheus import Prometheus
-
-EVERYTHING = {
-    "replicas": 2,
-    "priorityClassName": "system-cluster-critical",
-    "poolLabels": ["example.com/pool"],
-    "nodeLabels": ["kubernetes.io/arch"],
-    "shapes": {"small": None, "gpu": "nvidia.com/gpu=1"},
-    "extraArgs": ["--log.format=json"],
-    "webConfig": {"secretName": "web", "tls": True},
-    "serviceMonitor": {"enabled": True, "labels": {"release": "stack"}, "endpoint": {"interval": "15s"}},
-    "prometheusRule": {
-        "enabled": True,
-        "labels": {"release": "stack"},
-        "runbookUrl": "https://wiki.example/a",
-    },
-    "dashboards": {"enabled": True},
-    "networkPolicy": {"enabled": True},
-}
+from tests.deploy.installs import EVERYTHING
 
 
 def test_lint():
@@ -47,8 +31,8 @@ def test_with_everything_on():
     objects = chart.by_kind(EVERYTHING)
     template = objects["Deployment"]["spec"]["template"]
     (container,) = template["spec"]["containers"]
-    options = make_parser().parse_args(container["args"])
-    assert (list(dict(options.shape)), options.pool_label) == (["gpu", "large"], ["example.com/pool"])
+    options = parse_command(COMMANDS, "test", container["args"])
+    assert (list(dict(options.shapes)), options.pool_keys) == (["gpu", "large"], ["example.com/pool"])
     assert str(options.web_config.parent) == container["volumeMounts"][0]["mountPath"]
     assert {container[probe]["httpGet"]["scheme"] for probe in ("livenessProbe", "readinessProbe")} == {
         "HTTPS"

@@ -1,12 +1,11 @@
 import json
 import re
-import time
 from itertools import combinations
 
 import pytest
 
 from testbed.control_plane import write_kubeconfig
-from testbed.dashboards import DASHBOARDS, filled, panel_queries
+from testbed.dashboards import DASHBOARDS, panel_queries
 from testbed.processes import ROOT, free_port
 from testbed.prometheus import Prometheus, job
 from tests.objects import headroom
@@ -84,33 +83,3 @@ def test_the_cookbook(prometheus):
     assert len(queries) > 10
     for query in queries:
         assert bool(prometheus.query(query)) == ("headroom_" in query), query
-
-
-def check_every_query(prometheus, node):
-    """For a Prometheus that has one exporter with no cluster label, and two as cluster `two`."""
-    now = time.time()
-
-    def ask(query):
-        found = prometheus.query(query, time=now)
-        prometheus.api("query_range", query=query, start=now - 60, end=now, step=15)
-        return {tuple(sorted(labels.items())): value for labels, value in found}
-
-    pairs = zip(panel_queries(node=node), panel_queries(node=node, cluster="two"), strict=True)
-    empty = set()
-    for (name, with_one, _), (_, with_two, _) in pairs:
-        one, two = ask(with_one), ask(with_two)
-        assert one.keys() == two.keys(), name
-        assert one == pytest.approx(two) or "Last contact" in name, name
-        empty |= set() if one else {name}
-    for variable in (
-        own for board in DASHBOARDS for own in board["templating"]["list"] if own["type"] == "query"
-    ):
-        selector, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]).groups()
-        one, two = (
-            prometheus.api(
-                f"label/{label}/values", **{"match[]": filled(selector, node=node, cluster=cluster)}
-            )
-            for cluster in ("", "two")
-        )
-        assert one == two != []
-    return empty

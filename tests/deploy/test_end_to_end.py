@@ -11,8 +11,7 @@ from testbed.binaries import binary
 from testbed.control_plane import ADMIN
 from testbed.processes import ROOT, output, run
 from testbed.prometheus import Prometheus, job
-from tests.deploy.test_chart import EVERYTHING
-from tests.deploy.test_dashboards import check_every_query
+from tests.deploy.installs import EVERYTHING, check_every_query
 from tests.objects import GI, conditions, node, pod
 
 
@@ -76,7 +75,7 @@ def test_from_helm_install_to_an_alert(own_plane, serve, start):
 
     def firing():
         found = prometheus.query('ALERTS{alertstate="firing"}')
-        return sorted((own.get("cluster", ""), own["alertname"], own["node"]) for own, _ in found)
+        return sorted((tags.get("cluster", ""), tags["alertname"], tags["node"]) for tags, _ in found)
 
     plane.patch(sick, {"status": {"conditions": conditions(PIDPressure="True")}})
     expected = [(cluster, "HeadroomNodePIDPressure", "sick") for cluster in ("", "two")]

@@ -12,9 +12,9 @@ from testbed.processes import ROOT, output
 
 RULES_FILE = ROOT / "deploy/prometheus/rules.yaml"
 ALERTS = {
-    own["alert"]: own
-    for own in yaml.safe_load(RULES_FILE.read_text())["groups"][0]["rules"]
-    if "alert" in own
+    entry["alert"]: entry
+    for entry in yaml.safe_load(RULES_FILE.read_text())["groups"][0]["rules"]
+    if "alert" in entry
 }
 MINUTES = 100
 
@@ -115,11 +115,11 @@ def replica(series, instance, *, cluster="", up=None, serving=None, present=None
     def written(values, shown):
         values = values if isinstance(values, list) else [values] * MINUTES
         gaps = ["stale" if minute and shown[minute - 1] else "_" for minute in range(MINUTES)]
-        return " ".join(str(own) if on else gap for own, on, gap in zip(values, shown, gaps, strict=True))
+        return " ".join(str(entry) if on else gap for entry, on, gap in zip(values, shown, gaps, strict=True))
 
     inputs = [
-        {"series": f"{name},{labels}}}", "values": written(own, serving or present)}
-        for name, own in series.items()
+        {"series": f"{name},{labels}}}", "values": written(entry, serving or present)}
+        for name, entry in series.items()
     ]
     return [*inputs, {"series": f"headroom_up{{{labels}}}", "values": written(up or 1, present)}]
 
@@ -156,9 +156,9 @@ def test_scenario(promtool, name):
     # Restarts under a new name, each with a minute of nothing and a minute of syncing.
     lives = [(0, 12), (13, 22), (23, 55), (56, MINUTES)]
     restarting = [
-        own
+        entry
         for start, end in lives
-        for own in replica(
+        for entry in replica(
             series,
             f"r{start}",
             **dict.fromkeys(("up", "serving"), held((start + bool(start), end))),

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from exporter.errors import UserError
-from exporter.snapshot import documents
+from exporter.saved import documents
 from tests.objects import (
     as_list,
     cluster_lines,
@@ -29,7 +29,9 @@ OTHERS = [
 
 
 def typed(kind, items):
-    bare = [{key: value for key, value in own.items() if key not in ("kind", "apiVersion")} for own in items]
+    bare = [
+        {key: value for key, value in saved.items() if key not in ("kind", "apiVersion")} for saved in items
+    ]
     return {"apiVersion": "v1", "items": bare, "kind": kind}
 
 
@@ -50,7 +52,9 @@ SAVED = {
     "a json array": [json.dumps([*NODES, *PODS], indent=2)],
     "appended json": [json.dumps(as_list(*NODES), indent=4) + json.dumps(as_list(*PODS)) + "\n\n"],
     "appended yaml": [yaml.safe_dump(as_list(*NODES)) + yaml.safe_dump(as_list(*PODS))],
-    "appended with marks": [b"".join(windows(json.dumps(as_list(*own)), "utf-8") for own in (NODES, PODS))],
+    "appended with marks": [
+        b"".join(windows(json.dumps(as_list(*saved)), "utf-8") for saved in (NODES, PODS))
+    ],
     "other kinds": [json.dumps(as_list(*NODES, *OTHERS, *PODS)), yaml.safe_dump_all(OTHERS)],
     "given twice": [json.dumps(as_list(pod("p", "007", "9"), node("a", "1"))), JSON, YAML],
     "with an empty list": [JSON, json.dumps(as_list()), '{"kind": "PodList", "items": null}'],

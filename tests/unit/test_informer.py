@@ -4,12 +4,12 @@ import math
 
 import pytest
 
-from exporter.kube import schema_pb2 as pb
-from exporter.kube.failures import ApiError, Reason
-from exporter.kube.feed import Event
-from exporter.kube.health import Health
-from exporter.kube.informer import BackingOff, Informer, Listing, Watching
-from exporter.kube.listing import NODES
+from exporter.api import schema_pb2 as pb
+from exporter.api.failures import ApiError, Reason
+from exporter.api.kinds import NODES
+from exporter.live.feed import Event
+from exporter.live.health import Health
+from exporter.live.informer import BackingOff, Informer, Listing, Watching
 
 
 class Script:
@@ -56,9 +56,6 @@ class Script:
             else:
                 yield [Event("MODIFIED", event, pb.Node())]
         self.now = max(self.now, ends)
-
-    async def outdated(self):
-        return False
 
     async def commit(self):
         pass

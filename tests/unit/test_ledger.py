@@ -1,36 +1,30 @@
 import gzip
-import json
 import random
 
-import msgspec
 import uvloop
 from hypothesis import given
 from hypothesis import strategies as st
 from prometheus_client import generate_latest
 
-from exporter.accounting.ledger import Ledger, NodeTable, PodTable
+from exporter.accounting.ledger import Ledger
 from exporter.accounting.nodes import Labelling
-from exporter.accounting.versions import Resize
-from exporter.kube import schema_pb2 as pb
-from exporter.kube.cache import Cache
-from exporter.kube.decode import PodDecoder, decode_node
+from exporter.accounting.tables import PodTable, Table
+from exporter.api import schema_pb2 as pb
+from exporter.api.nodes import decode_node
+from exporter.api.pods import decode_pod
+from exporter.live.view import ClusterView
 from exporter.memo import Memo
 from exporter.metrics.collector import DeclaredCollector
 from exporter.metrics.declarations import NODE_LABELS, node_metrics
 from exporter.metrics.exposition import Exposition
-from exporter.snapshot.objects import to_message
 from testbed.headroom import Scrape
 from tests.awkward import awkward_pod
-from tests.objects import cluster_lines, node, scrape_of_ledger
+from tests.objects import cluster_lines, message, node, scrape_of_ledger
 
 LABELLING = Labelling(kept=("team",))
 SHAPES = {"s": {"cpu": 100}}
 TEXT = st.text(st.sampled_from('ab"\\\n\r{},=é\0 '), max_size=4)
 NAMES = st.sampled_from(["a", "b", 'c"\\\n'])
-
-
-def message(kind, item):
-    return to_message(kind, msgspec.Raw(json.dumps(item).encode()))
 
 
 @st.composite
@@ -44,12 +38,12 @@ def node_events(draw):
         labels={"team": draw(TEXT)},
         has={draw(TEXT): "1"},
         info={
-            "kubeletVersion": draw(TEXT),
+            "kubeletVersion": draw(TEXT | st.sampled_from(["v1.30.0", "v1.37.0"])),
             "swap": {"capacity": draw(st.none() | st.integers(0, 2**63 - 1))},
         },
         **{"X" + draw(TEXT): "True"},
     )
-    return "nodes", name, decode_node(LABELLING, message(pb.Node, item))[1] if draw(st.booleans()) else None
+    return "nodes", name, decode_node(message(pb.Node, item), LABELLING) if draw(st.booleans()) else None
 
 
 @st.composite
@@ -57,7 +51,7 @@ def pod_events(draw):
     item = awkward_pod(random.Random(draw(st.integers(0, 99))), draw(NAMES), draw(NAMES | st.none()))
     item["metadata"]["namespace"] = draw(st.sampled_from("xy"))
     item["status"]["nominatedNodeName"] = draw(NAMES | st.none())
-    key, placement = PodDecoder(Resize.PER_CONTAINER)(message(pb.Pod, item))
+    key, placement = "{namespace}/{name}".format(**item["metadata"]), decode_pod(message(pb.Pod, item))
     return "pods", key, placement if draw(st.integers(0, 3)) else None
 
 
@@ -65,11 +59,11 @@ EVENTS = st.lists(node_events() | pod_events() | st.sampled_from(["read", "relis
 
 
 def fill(ledger, state):
-    nodes, pods = NodeTable(), PodTable()
+    nodes, pods = Table(), PodTable()
     for (kind, key), value in state.items():
         (nodes if kind == "nodes" else pods).put(key, value)
-    ledger.replace_nodes(nodes)
-    ledger.replace_pods(pods)
+    ledger.replace("nodes", nodes)
+    ledger.replace("pods", pods)
     return ledger
 
 
@@ -98,17 +92,22 @@ def test_any_events_leave_what_a_fresh_count_gives_and_then_nothing(events):
     for kind, key in play(ledger, events, read):
         getattr(ledger, kind).put(key, None)
     assert ledger.statement() == Ledger().statement()
-    assert not any([*vars(ledger.nodes).values(), *vars(ledger.pods).values(), ledger._absent])
+    assert not any(
+        [*vars(ledger.nodes).values(), *vars(ledger.pods).values(), *vars(ledger._namespaces).values()]
+    )
 
 
 @given(EVENTS)
 def test_cached_lines_are_the_librarys_own_encoding(events):
     ledger = Ledger()
-    exposition = Exposition(Cache(ledger, {}), kept_labels=LABELLING.kept, shapes=SHAPES)
+    exposition = Exposition(ClusterView(ledger, {}), kept_labels=LABELLING.kept, shapes=SHAPES)
 
     def read(state):
         scrape = Scrape(gzip.decompress(uvloop.run(exposition.scrape())).decode())
-        accounts = {(own.node.name, own.node.pool): own for own in ledger.statement().accounts.values()}
+        accounts = {
+            (account.node.name, account.node.pool): account
+            for account in ledger.statement().accounts.values()
+        }
         reference = generate_latest(DeclaredCollector(node_metrics(LABELLING.kept), accounts, NODE_LABELS))
         ours = [line for line in scrape.text.split("\n") if "headroom_node_" in line[:21]]
         theirs = reference.decode().split("\n")[:-1]

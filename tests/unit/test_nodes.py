@@ -29,7 +29,9 @@ def test_conditions():
     ]
     scrape = scrape_of(odd)
     held = [
-        (own["condition"], own["status"]) for own, value in scrape.series("headroom_node_condition") if value
+        (tags["condition"], tags["status"])
+        for tags, value in scrape.series("headroom_node_condition")
+        if value
     ]
     assert held == [
         ("Ready", "true"),
@@ -120,4 +122,4 @@ def test_an_ordinary_node_has_at_most_50_series(pods):
 def test_a_resource_that_is_only_requested_has_every_series():
     scrape = scrape_of(node("n"), pod("p", "n", limits={"a.io/gpu": "1"}))
     families = ("capacity", "allocatable", "requests", "limits")
-    assert [scrape.value(f"headroom_node_{own}", resource="a.io/gpu") for own in families] == [0, 0, 1, 1]
+    assert [scrape.value(f"headroom_node_{tags}", resource="a.io/gpu") for tags in families] == [0, 0, 1, 1]

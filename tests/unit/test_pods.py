@@ -1,5 +1,21 @@
+import random
+
 import pytest
 
+from exporter.accounting.pods import (
+    NO_RESOURCES,
+    Container,
+    Pod,
+    Resources,
+    Role,
+    Sizing,
+    container_resources,
+    is_settled,
+    pod_level_resources,
+    pod_resources,
+)
+from exporter.accounting.versions import Resize
+from tests.awkward import SEED
 from tests.objects import GI, POD_CASES, case_objects, check_case, container, node, pod, scrape_of
 
 INFEASIBLE = [{"type": "PodResizePending", "reason": "Infeasible"}]
@@ -45,6 +61,11 @@ RESIZES = {
         pod_status(4, conditions=INFEASIBLE),
         (9, 4, 4),
     ),
+    "the overhead that 1.37 counts twice": (
+        {"containers": [container("a", cpu(1))], "overhead": cpu(2)},
+        pod_status(3),
+        (3, 3, 5),
+    ),
     "the kubelet's totals": ({"containers": [container("a", cpu(1))]}, pod_status(3), (1, 1, 3)),
 }
 
@@ -67,6 +88,30 @@ def test_resize_follows_the_newest_kubelet(name):
 def test_resize_counts_from_1_33(version, cores):
     shrinking = pod("p", "n", "1", status={"containerStatuses": [in_force("app", 2)]})
     assert scrape_of(node("n", info={"kubeletVersion": version}), shrinking).requests()["n"]["cpu"] == cores
+
+
+def test_no_pod_that_a_resize_rule_would_count_otherwise_is_taken_as_settled():
+    rng, settled = random.Random(SEED), 0
+    for _ in range(2000):
+        sizes = [{}, cpu(1000), cpu(2000), cpu(1000) | {"memory": 5}]
+
+        def sizing(chance, sizes=sizes):
+            spec = Resources(*rng.choices(sizes, k=2)) if rng.random() < chance else NO_RESOURCES
+            other = Resources(*rng.choices(sizes, k=2))
+            return Sizing(
+                spec, rng.choice([spec.requests] * 4 + sizes[:2]), rng.choice([spec] * 4 + [None, other])
+            )
+
+        parts = [Container("c", rng.choice(list(Role)), sizing(1)) for _ in range(rng.randint(1, 2))]
+        sized = Pod(parts, sizing(0.2), rng.choice([{}, {}, cpu(10)]), infeasible=rng.random() < 0.1)
+        totals = [
+            pod_resources(sized, container_resources(sized, rule), pod_level_resources(sized, rule), rule)
+            for rule in Resize
+        ]
+        if is_settled(sized, totals[0]):
+            settled += 1
+            assert totals == [totals[0]] * len(Resize)
+    assert settled > 300
 
 
 def test_limited_swap():
@@ -114,7 +159,7 @@ def test_pending_pods_by_state():
         pod("placeholder", cpu="32", status=refused, priority=-1),
     )
     by_state = {
-        own["state"]: value for own, value in scrape.series("headroom_pending_requests", resource="cpu")
+        tags["state"]: value for tags, value in scrape.series("headroom_pending_requests", resource="cpu")
     }
     assert by_state == {"unschedulable": 3, "gated": 4, "waiting": 0, "low_priority": 32}
     assert scrape.value("headroom_pending_requests", state="unschedulable", resource="a.io/gpu") == 2
@@ -131,5 +176,5 @@ def test_namespaces_count_only_pods_on_nodes_that_exist():
         pod("good", "n", limits={"cpu": "1"}, meta={"namespace": "tidy"}),
     )
     found = scrape.series("headroom_namespace_unbounded_pods", resource="cpu")
-    assert {own["namespace"]: value for own, value in found} == {"default": 2, "tidy": 0}
+    assert {tags["namespace"]: value for tags, value in found} == {"default": 2, "tidy": 0}
     assert 'node="gone"' not in scrape.text

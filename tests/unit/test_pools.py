@@ -10,7 +10,7 @@ def cpu_figures(*items):
         "free": scrape.value("headroom_pool_free", resource="cpu"),
         "largest": scrape.value("headroom_pool_largest_free", resource="cpu"),
         "fits": scrape.value("headroom_pool_fits"),
-        **{own["domain"]: value for own, value in losses},
+        **{tags["domain"]: value for tags, value in losses},
     }
 
 

@@ -3,7 +3,7 @@ import os
 import pytest
 from yarl import URL
 
-from exporter.kube.proxies import proxy_from_environment
+from exporter.auth.proxies import proxy_from_environment
 
 
 @pytest.mark.parametrize(

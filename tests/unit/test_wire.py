@@ -11,26 +11,27 @@ from hypothesis import strategies as st
 from exporter.accounting.ledger import Ledger
 from exporter.accounting.nodes import Labelling
 from exporter.accounting.versions import Resize
-from exporter.kube import schema_pb2 as pb
-from exporter.kube.decode import PodDecoder, decode_node
-from exporter.kube.failures import WireError
-from exporter.kube.framing import MAX_FRAME, ListCutter, WatchCutter, parse, unwrap
+from exporter.api import schema_pb2 as pb
+from exporter.api.failures import WireError
+from exporter.api.messages import key_of, parse
+from exporter.api.nodes import decode_node
+from exporter.api.pods import decode_pod
+from exporter.live.framing import MAX_FRAME, ListCutter, WatchCutter, unwrap
 from tests.awkward import SEED, awkward_pod
-from tests.faults import frame, wrap
-from tests.objects import node, scrape_of_ledger, taint
-from tests.unit.test_ledger import message
+from tests.faults import frame, wrap_list
+from tests.objects import message, node, scrape_of_ledger, taint
 
 PODS = [message(pb.Pod, awkward_pod(random.Random(n), f"p{n}", "n")) for n in range(4)]
 NODES = [message(pb.Node, node("n", pool="a", taints=[taint("t")], info={"swap": {"capacity": 1}}))]
 TRAILER = b"\x1a\x00\x22\x00"  # The envelope's last two fields, as the server sends them.
-POD_LIST = wrap(pb.PodList(metadata={"resourceVersion": "7"}, items=PODS))
-NODE_LIST = wrap(pb.NodeList(metadata={"resourceVersion": "7"}, items=NODES))
-WATCH = b"".join(frame("ADDED", own) for own in PODS)
+POD_LIST = wrap_list(PODS)
+NODE_LIST = wrap_list(NODES)
+WATCH = b"".join(frame("ADDED", sent) for sent in PODS)
 
 
-def read_list(chunks, kind=pb.PodList):
+def read_list(chunks, kind=pb.Pod):
     cutter = ListCutter(kind)
-    items = [item for chunk in chunks for item in parse(kind, cutter.feed(chunk)).items]
+    items = [item for chunk in chunks for item in cutter.feed(chunk)]
     cutter.finish()
     return items
 
@@ -76,20 +77,21 @@ def test_an_oversized_frame_is_refused_from_its_header_alone():
         WatchCutter().feed((MAX_FRAME + 1).to_bytes(4))
     start = b"k8s\0" + pb.Envelope(type={"kind": "PodList"}).SerializeToString()
     with pytest.raises(WireError, match="over the limit of 32 MiB"):
-        ListCutter(pb.PodList).feed(start + b"\x12\xff\xff\xff\xff\x0f" + b"\x12\xff\xff\xff\x7f")
+        ListCutter(pb.Pod).feed(start + b"\x12\xff\xff\xff\xff\x0f" + b"\x12\xff\xff\xff\x7f")
 
 
 def decode_all(kind, data, rule):
     """As far as a scrape, since what is decoded must also be fit to serve."""
     ledger = Ledger()
+    ledger.server_version = f"v1.{rule or 29}"
     if kind == "nodes":
-        for item in read_list([data], pb.NodeList):
-            ledger.nodes.put(*decode_node(Labelling(), item))
+        for item in read_list([data], pb.Node):
+            ledger.nodes.put(key_of(item.metadata), decode_node(item, Labelling()))
         return ledger
-    ledger.nodes.put(*decode_node(Labelling(), NODES[0]))
+    ledger.nodes.put("n", decode_node(NODES[0], Labelling()))
     for item in read_list([data]) if kind == "pods" else read_watch([data]):
         item.DiscardUnknownFields()
-        ledger.pods.put(*PodDecoder(rule)(item))
+        ledger.pods.put(key_of(item.metadata), decode_pod(item))
     return ledger
 
 
@@ -126,5 +128,5 @@ def test_text_that_is_not_utf8_stays_text_and_makes_no_duplicate_series():
     item = node("n", Xa="True", Xb="False")
     data = message(pb.Node, item).SerializeToString().replace(b"Xa", b"X\xff").replace(b"Xb", b"X\xfe")
     ledger = Ledger()
-    ledger.nodes.put(*decode_node(Labelling(), parse(pb.Node, data)))
+    ledger.nodes.put("n", decode_node(parse(pb.Node, data), Labelling()))
     assert scrape_of_ledger(ledger).value("headroom_node_condition", condition="X\ufffd", status="true") == 1

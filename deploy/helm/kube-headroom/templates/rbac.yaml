@@ -11,9 +11,7 @@ metadata:
   labels:
     {{- include "headroom.labels" . | nindent 4 }}
 rules:
-  - apiGroups: [""]
-    resources: [nodes, pods]
-    verbs: [list, watch]
+  {{- .Files.Get "files/rbac-rules.yaml" | trim | nindent 2 }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -1,0 +1,3 @@
+- apiGroups: ['']
+  resources: [nodes, pods]
+  verbs: [list, watch]

@@ -1,0 +1,1 @@
+"""What Kubernetes objects look like: the schema, the kinds, decoding and defaulting. No I/O."""

@@ -1,1 +1,0 @@
-"""Talking to the API server: credentials, the wire format and the informer."""
