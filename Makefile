@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint generate golden lock chaos fuzz bench
+.PHONY: demo test lint generate golden lock oracle chaos fuzz bench
 
 demo: $(VENV)/.runtime ## Serve the sample cluster on http://127.0.0.1:10180
 	$(BIN)/python -m exporter serve --demo --shape small:cpu=500m,memory=1Gi --shape large:cpu=2,memory=4Gi $(ARGS)
@@ -18,6 +18,7 @@ lint: $(VENV)/.dev ## Run Ruff, mypy and import-linter
 	$(BIN)/lint-imports
 
 generate: $(VENV)/.dev ## Rewrite every generated file
+	$(BIN)/python -m grpc_tools.protoc -I. --python_out=. --pyi_out=. exporter/api/schema.proto
 	$(BIN)/python -m testbed.generated
 
 golden: $(VENV)/.dev ## Rewrite the golden output; read the diff before you commit it
@@ -29,6 +30,9 @@ lock: $(VENV)/.dev ## Lock dependencies again; ARGS=--upgrade takes newer ones
 
 LOCK := pyproject.toml --quiet --universal --python-version 3.11 --generate-hashes --no-annotate \
 	--custom-compile-command "make lock"
+
+oracle: $(VENV)/.dev ## Placement against the real scheduler: 500 drains, 200 manifests; SEED=n picks the run
+	ORACLE=long $(BIN)/pytest -s tests/placement/test_against_the_scheduler.py
 
 chaos: $(VENV)/.dev ## Ten minutes of random faults under churn; SEED=n repeats a run
 	CHAOS_SECONDS=600 $(BIN)/pytest -s tests/cluster/test_chaos.py

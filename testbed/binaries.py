@@ -18,6 +18,7 @@ _PACKAGES = {
     "helm": "kubernetes-helm=3.19.0",
     "kubectl": "kubernetes-client={version}",
     "kube-apiserver": "kubernetes-server={version}",
+    "kube-controller-manager": "kubernetes-server={version}",
     "kube-scheduler": "kubernetes-server={version}",
 }
 

@@ -4,13 +4,15 @@ import base64
 import json
 import ssl
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
 import trustme
 
+from exporter.api.kinds import KINDS
 from testbed.binaries import NEWEST, binary
 from testbed.processes import Process, free_port
 from testbed.web import Answer, fetch
@@ -18,10 +20,11 @@ from testbed.web import Answer, fetch
 Object = dict[str, Any]
 
 ADMIN = "admin-token"
-READER = "reader-token"  # May list and watch nodes and pods, and no more.
+READER = "reader-token"  # May list and watch the kinds that are read, and no more.
+MINIMAL = "minimal-token"  # The same for nodes and pods alone.
 NOBODY = "nobody-token"
 SERVER_NAME = "kubernetes.test"
-_TOKENS = f"{ADMIN},admin,1,system:masters\n{READER},reader,2\n{NOBODY},nobody,3\n"
+_TOKENS = f"{ADMIN},admin,1,system:masters\n{READER},reader,2\n{NOBODY},nobody,3\n{MINIMAL},minimal,4\n"
 # These would refuse or alter objects that no controller is here to look after.
 _NO_ADMISSION = "ServiceAccount,TaintNodesByCondition,RuntimeClass,Priority"
 _CLUSTER_WIDE = (
@@ -139,7 +142,8 @@ class ControlPlane:
         self.server = self._launch(self._server_binary, flags | self.server_flags)
         self.server.wait_for(lambda: self.call("GET", "/readyz").status == 200, seconds=900, every=0.1)
         self.server.wait_for(lambda: self.call("GET", "/api/v1/namespaces/default").status == 200)
-        self.grant("reader", ["list", "watch"])
+        self.grant("reader", ["list", "watch"], [kind.resource for kind in KINDS])
+        self.grant("minimal", ["list", "watch"])
 
     def _launch(self, program: str, flags: Mapping[str, object]) -> Process:
         return self._stack.enter_context(Process([program, *(f"--{k}={v}" for k, v in flags.items())]))
@@ -151,13 +155,24 @@ class ControlPlane:
         return fetch(self.url + path, method=method, body=data, headers=headers, tls=self.tls)
 
     def create(self, *items: Object) -> None:
-        """Create nodes and pods. A pod's status, and that it is terminating, take a further request."""
+        """Create objects. A pod's status, and that it is terminating, take a further request."""
         for item in items:
             self.call("POST", path_of(item).rpartition("/")[0], item).json()
             if item["kind"] == "Pod" and item.get("status"):
                 self.patch(item, {"status": item["status"]})
             if item["metadata"].get("deletionTimestamp"):
                 self.call("DELETE", f"{path_of(item)}?gracePeriodSeconds=3600").json()
+
+    def create_all(self, items: Iterable[Object]) -> None:
+        """Several at a time, in roughly the order given."""
+        with ThreadPoolExecutor(4) as threads:
+            list(threads.map(self.create, items))
+
+    def items(self, path: str) -> list[Object]:
+        """A list's items, each with its kind."""
+        listed = self.call("GET", path).json()
+        about = {"apiVersion": listed["apiVersion"], "kind": listed["kind"].removesuffix("List")}
+        return [about | item for item in listed["items"]]
 
     def patch(self, item: Object, change: Object) -> None:
         self.call("PATCH", path_of(item) + ("/status" if "status" in change else ""), change).json()
@@ -171,9 +186,9 @@ class ControlPlane:
             self.call("DELETE", f"{pods}?gracePeriodSeconds=0").json()
         self.call("DELETE", "/api/v1/nodes").json()
 
-    def grant(self, user: str, verbs: Iterable[str]) -> None:
-        """Set what the user may do with nodes and pods."""
-        rules = [{"apiGroups": [""], "resources": ["nodes", "pods"], "verbs": [verb]} for verb in verbs]
+    def grant(self, user: str, verbs: Iterable[str], resources: Sequence[str] = ("nodes", "pods")) -> None:
+        """Set what the user may do with these resources."""
+        rules = [{"apiGroups": ["*"], "resources": list(resources), "verbs": [verb]} for verb in verbs]
         binding = {
             "roleRef": {"kind": "ClusterRole", "name": user},
             "subjects": [{"kind": "User", "name": user}],

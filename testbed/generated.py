@@ -3,7 +3,7 @@
 import re
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,11 +15,23 @@ from grafana_foundation_sdk.cog.encoder import JSONEncoder
 from exporter.api.kinds import KINDS
 from exporter.metrics.declarations import CLUSTER_METRICS, Declaration, node_metrics, pool_metrics
 from exporter.metrics.exporter_metrics import EXPORTER_METRICS
+from exporter.metrics.passes import NODE_STRANDED, PASS_METRICS, ZONE_STRANDED
 from grafana.node import node
 from grafana.overview import overview
 from testbed import chart
 from testbed.processes import ROOT, output
 
+METRIC_TABLES: list[Sequence[Declaration[Any]]] = [
+    node_metrics(),
+    pool_metrics({}),
+    CLUSTER_METRICS,
+    [
+        NODE_STRANDED._replace(labels=("node", "pool", *NODE_STRANDED.labels)),
+        ZONE_STRANDED._replace(labels=("zone", "pool", *ZONE_STRANDED.labels)),
+        *PASS_METRICS,
+    ],
+    EXPORTER_METRICS,
+]
 _NOTICE = "# Made from the Helm chart by `make generate`.\n"
 _NAMESPACE = """apiVersion: v1
 kind: Namespace
@@ -78,10 +90,8 @@ def _table(declarations: Iterable[Declaration[Any]]) -> str:
 
 
 def _metrics_page() -> str:
-    """The page as it is, with its four tables made anew."""
-    tables = iter(
-        [_table(node_metrics()), _table(pool_metrics({})), _table(CLUSTER_METRICS), _table(EXPORTER_METRICS)]
-    )
+    """The page as it is, with its tables made anew."""
+    tables = iter(map(_table, METRIC_TABLES))
     page = (ROOT / "docs/metrics.md").read_text()
     page = re.sub(r"\| Metric \| Labels .*\n(\|.*\n)*", lambda _: next(tables), page)
     assert next(tables, None) is None, "docs/metrics.md has lost a table"

@@ -1,5 +1,6 @@
 """kube-scheduler, whose cache is the reference for every request total."""
 
+import json
 import re
 import signal
 import ssl
@@ -24,11 +25,24 @@ class Scheduler(Process):
         port = free_port()
         self._url = f"https://127.0.0.1:{port}"
         self._tls: ssl.SSLContext = plane.tls
+        config = plane.folder / f"scheduler-{port}"
+        settings = {
+            "apiVersion": "kubescheduler.config.k8s.io/v1",
+            "kind": "KubeSchedulerConfiguration",
+            "clientConnection": {
+                "kubeconfig": str(plane.kubeconfig({"token": ADMIN})),
+                "qps": 5000,
+                "burst": 5000,
+            },
+            "leaderElection": {"leaderElect": False},
+            "percentageOfNodesToScore": 100,
+            "podMaxBackoffSeconds": 1,
+        }
+        config.write_text(json.dumps(settings))
         super().__init__(
             [
                 binary("kube-scheduler", plane.version),
-                f"--kubeconfig={plane.kubeconfig({'token': ADMIN})}",
-                "--leader-elect=false",
+                f"--config={config}",
                 "--bind-address=127.0.0.1",
                 f"--secure-port={port}",
                 f"--tls-cert-file={plane.folder / 'server.pem'}",

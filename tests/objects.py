@@ -1,8 +1,10 @@
 """Nodes and pods for tests, and ways to read them back."""
 
 import gzip
+import io
 import json
 import tempfile
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import msgspec
@@ -12,6 +14,8 @@ import yaml
 from exporter.accounting.nodes import Labelling
 from exporter.api.from_json import to_message
 from exporter.api.kinds import KINDS
+from exporter.cli.arguments import parse_command
+from exporter.cli.commands import COMMANDS
 from exporter.live.view import ClusterView
 from exporter.metrics.exposition import Exposition
 from exporter.saved.loading import load_files
@@ -73,6 +77,48 @@ def pod(name, on=None, cpu="100m", *, memory=None, limits=None, meta=None, statu
         "spec": {"nodeName": on, "containers": [container("app", requests, limits)], **spec},
         "status": status or {},
     }
+
+
+def owned(item, kind="ReplicaSet", name=None):
+    owner = {"apiVersion": "apps/v1", "kind": kind, "name": name or item["metadata"]["name"], "uid": "1"}
+    item["metadata"]["ownerReferences"] = [owner | {"controller": True}]
+    return item
+
+
+def api_object(kind, name, version="v1", namespace=None, labels=None, **body):
+    meta = {
+        "name": name,
+        **({"namespace": namespace} if namespace else {}),
+        **({"labels": labels} if labels else {}),
+    }
+    return {"apiVersion": version, "kind": kind, "metadata": meta, **body}
+
+
+def workload(kind, name, cpu="1", *, namespace="default", template=None, **spec):
+    """`template` goes into the pod's spec, and the rest into the workload's."""
+    pods = {
+        "metadata": {"labels": {"app": name}},
+        "spec": {"containers": [container("app", {"cpu": cpu})], **(template or {})},
+    }
+    return api_object(
+        kind,
+        name,
+        "apps/v1",
+        namespace,
+        spec={"selector": {"matchLabels": {"app": name}}, "template": pods, **spec},
+    )
+
+
+def answer_to(*arguments, cluster, manifests=None):
+    """The status and JSON of a report on these objects. It runs in this process, which is far quicker."""
+    with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()) as shown:
+        Path(folder, "cluster").write_text(json.dumps(as_list(*cluster)))
+        arguments += ("-ojson", f"--from-file={folder}/cluster")
+        if manifests is not None:
+            Path(folder, "manifests").write_text(yaml.safe_dump_all(manifests))
+            arguments += ("-f", f"{folder}/manifests")
+        status = parse_command(COMMANDS, "test", arguments).run()
+    return {"status": status, **json.loads(shown.getvalue())}
 
 
 def case_objects(case):

@@ -5,9 +5,7 @@ import pytest
 
 from exporter.api.failures import Reason
 from exporter.cli.commands import COMMANDS
-from exporter.metrics.declarations import CLUSTER_METRICS, node_metrics, pool_metrics
-from exporter.metrics.exporter_metrics import EXPORTER_METRICS
-from testbed.generated import GENERATED
+from testbed.generated import GENERATED, METRIC_TABLES
 from testbed.processes import ROOT
 from tests.objects import headroom
 
@@ -31,9 +29,7 @@ def test_every_option_and_error_reason_is_documented():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_docs_name_only_real_metrics_and_pages(page):
     text = page.read_text()
-    declared = {
-        entry.name for entry in [*node_metrics(), *pool_metrics({}), *CLUSTER_METRICS, *EXPORTER_METRICS]
-    }
+    declared = {entry.name for table in METRIC_TABLES for entry in table}
     assert set(re.findall(r"(?<![\w:])headroom_\w+(?![\w*])", text)) <= declared
     for path, anchor in re.findall(r"\]\(([^)#:]*)#?([\w-]*)\)", text):
         target = page.parent / path if path else page

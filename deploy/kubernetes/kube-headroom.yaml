@@ -28,7 +28,10 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 rules:
   - apiGroups: ['']
-    resources: [nodes, pods]
+    resources: [nodes, pods, namespaces, persistentvolumeclaims, persistentvolumes]
+    verbs: [list, watch]
+  - apiGroups: [storage.k8s.io]
+    resources: [csinodes]
     verbs: [list, watch]
 ---
 # Source: kube-headroom/templates/rbac.yaml

@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from exporter.accounting.footprint import BOUNDABLE, Footprint
+from exporter.accounting.footprint import BOUNDABLE
 from exporter.accounting.nodes import WINDOWS, Node
 from exporter.accounting.quantity import MEMORY, Amounts, in_order
+from exporter.accounting.records import PodRecord
 
 
 class Account(NamedTuple):
     node: Node
-    pods: Mapping[str, Footprint]  # By `namespace/name`.
-    nominees: Mapping[str, Footprint]  # Pending pods for which room is held here.
+    pods: Mapping[str, PodRecord]  # By `namespace/name`.
+    nominees: Mapping[str, PodRecord]  # Pending pods for which room is held here.
     resources: tuple[str, ...]  # The standard ones, and any other that the node has or is asked for.
     requests: Amounts
     daemon_requests: Amounts
@@ -37,23 +38,27 @@ def total(amounts: Iterable[Amounts]) -> dict[str, int]:
     return result
 
 
+def is_swap_eligible(pod: PodRecord, node: Node) -> bool:
+    return bool(pod.footprint.swappable) and not pod.standing.critical and node.os != WINDOWS
+
+
 def _left(offered: Amounts, booked: Amounts) -> Amounts:
     return {name: max(0, value - booked.get(name, 0)) for name, value in offered.items()}
 
 
-def make_account(node: Node, by_key: Mapping[str, Footprint], nominees: Mapping[str, Footprint]) -> Account:
+def make_account(node: Node, by_key: Mapping[str, PodRecord], nominees: Mapping[str, PodRecord]) -> Account:
     pods = by_key.values()
-    daemon = total([pod.requests for pod in pods if pod.daemon])
-    movable = total([pod.requests for pod in pods if not pod.daemon])
+    daemon = total([size.requests for size, standing in pods if standing.daemon])
+    movable = total([size.requests for size, standing in pods if not standing.daemon])
     requests = total((daemon, movable))
     spare = free = _left(node.allocatable, requests)
-    if any(pod.yields for pod in pods):
-        movable = total([pod.requests for pod in pods if not (pod.daemon or pod.yields)])
-        firm = total([pod.requests for pod in pods if not pod.yields])
-        spare = _left(node.allocatable, firm)
-    held = total([pod.requests for pod in nominees.values() if not pod.yields])
-    unbounded = [resource for pod in pods for resource in pod.unbounded.resources]
-    swappable = [] if node.os == WINDOWS else [pod.swappable for pod in pods if pod.swappable]
+    if any(standing.yields for _, standing in pods):
+        firm = [pod for pod in pods if not pod.standing.yields]
+        movable = total([size.requests for size, standing in firm if not standing.daemon])
+        spare = _left(node.allocatable, total([size.requests for size, _ in firm]))
+    held = total([size.requests for size, standing in nominees.values() if not standing.yields])
+    unbounded = [resource for size, _ in pods for resource in size.unbounded.resources]
+    swappable = [pod.footprint.swappable for pod in pods if is_swap_eligible(pod, node)]
     return Account(
         node=node,
         pods=by_key,
@@ -61,7 +66,7 @@ def make_account(node: Node, by_key: Mapping[str, Footprint], nominees: Mapping[
         resources=in_order(node.capacity, node.allocatable, requests),
         requests=requests,
         daemon_requests=daemon,
-        limits=total([pod.limits for pod in pods]),
+        limits=total([size.limits for size, _ in pods]),
         unbounded_pods={resource: unbounded.count(resource) for resource in BOUNDABLE},
         free=free,
         spare=spare,

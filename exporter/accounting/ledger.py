@@ -7,10 +7,10 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from exporter.accounting.accounts import Account, make_account, total
-from exporter.accounting.footprint import Footprint, Pending
 from exporter.accounting.namespaces import NamespaceTotals
 from exporter.accounting.nodes import Node
 from exporter.accounting.quantity import Amounts
+from exporter.accounting.records import Pending, PodRecord
 from exporter.accounting.tables import Place, PodTable, Table
 from exporter.accounting.versions import Resize, resize_rule
 
@@ -18,7 +18,7 @@ AnyTable = Table[Any] | PodTable
 
 
 class Waiting(NamedTuple):
-    pods: Mapping[str, Footprint]
+    pods: Mapping[str, PodRecord]
     requests: Amounts
 
 
@@ -29,12 +29,14 @@ class Statement(NamedTuple):
     pending: Mapping[Pending, Waiting]
     unbounded_by_namespace: Mapping[str, Amounts]
     objects: Mapping[str, Mapping[str, Any]]  # Of the further kinds that could be read, by resource and key.
+    partial: str = ""  # Why pods seem to be missing from a saved cluster, if they do.
 
 
 class Ledger:
     def __init__(self) -> None:
         self.tables: dict[str, Any] = {"nodes": Table(), "pods": PodTable()}  # By resource.
         self.server_version: str | None = None
+        self.partial = ""
         self._rule = Resize.PER_CONTAINER
         self._accounts: dict[str, Account] = {}
         self._pending = {state: Waiting({}, {}) for state in Pending}
@@ -84,13 +86,17 @@ class Ledger:
             self._count(self._unsettled.pop())
         return not self._unsettled
 
-    def _as_counted(self, pods: Mapping[str, Footprint] | None) -> dict[str, Footprint]:
-        return {key: pod.by_rule[self._rule] if pod.by_rule else pod for key, pod in (pods or {}).items()}
+    def _as_counted(self, pods: Mapping[str, PodRecord] | None) -> dict[str, PodRecord]:
+        counted = dict(pods or {})
+        for key, (footprint, standing) in counted.items():
+            if footprint.by_rule:
+                counted[key] = PodRecord(footprint.by_rule[self._rule], standing)
+        return counted
 
     def _count(self, place: Place) -> None:
         pods = self._as_counted(self.pods.by_place.get(place))
         if isinstance(place, Pending):
-            self._pending[place] = Waiting(pods, total([pod.requests for pod in pods.values()]))
+            self._pending[place] = Waiting(pods, total([pod.footprint.requests for pod in pods.values()]))
             return
         old = self._accounts.get(place)
         if node := self.nodes.by_key.get(place):
@@ -115,4 +121,5 @@ class Ledger:
             pending=dict(self._pending),
             unbounded_by_namespace=self._namespaces.unbounded_pods(),
             objects={resource: held for resource, held in self._objects.items() if resource not in without},
+            partial=self.partial,
         )

@@ -3,8 +3,9 @@
 from collections import Counter
 
 from exporter.accounting.accounts import Account
-from exporter.accounting.footprint import BOUNDABLE, Footprint
+from exporter.accounting.footprint import BOUNDABLE
 from exporter.accounting.quantity import Amounts
+from exporter.accounting.records import PodRecord
 
 
 class NamespaceTotals:
@@ -22,8 +23,8 @@ class NamespaceTotals:
         for pod in leaving.values():
             self._count(pod, -1)
 
-    def _count(self, pod: Footprint, sign: int) -> None:
-        group = pod.namespace, pod.unbounded.resources
+    def _count(self, pod: PodRecord, sign: int) -> None:
+        group = pod.standing.namespace, pod.footprint.unbounded.resources
         self._pods[group] += sign
         if not self._pods[group]:
             del self._pods[group]

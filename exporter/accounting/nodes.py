@@ -52,6 +52,7 @@ class Condition(NamedTuple):
 
 class Node(NamedTuple):
     name: str
+    labels: Mapping[str, str]
     pool: str
     zone: str
     os: str
@@ -65,6 +66,7 @@ class Node(NamedTuple):
     swap: int | None  # None where the kubelet cannot tell.
     conditions: Mapping[str, Condition]
     cordoned: bool
+    deleting: bool
     taints: tuple[Taint, ...]  # Those that keep pods away, sorted.
     obstacles: tuple[str, ...]  # Why it is not schedulable; empty if it is.
 
@@ -92,6 +94,7 @@ def make_node(
     serverless = _serverless(labels, repelling)
     return Node(
         name=name,
+        labels=labels,
         pool=_labelled_pool(labels, labelling.pool) or serverless or _pool_by_role(labels, os),
         os=os,
         serverless=serverless,
@@ -105,6 +108,7 @@ def make_node(
         swap=swap,
         conditions=known,
         cordoned=cordoned,
+        deleting=deleting,
         taints=repelling,
         obstacles=_obstacles(known, repelling, cordoned=cordoned, deleting=deleting),
     )

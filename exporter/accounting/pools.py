@@ -1,7 +1,7 @@
 """What a pool has left, before and after a loss, and how many more pods fit."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from exporter.accounting.accounts import Account
 from exporter.accounting.nodes import LINUX, Node
@@ -20,18 +20,21 @@ def _dedicating_taints(nodes: Sequence[Node]) -> tuple[Taint, ...]:
 
 
 class Pool:
-    def __init__(self, name: str, accounts: Sequence[Account]) -> None:
+    def __init__(self, name: str, accounts: Sequence[Account], whole: Sequence[Account] = ()) -> None:
+        """If `accounts` are only some of the pool, `whole` has all, which decide its OS and taints."""
         self.name = name
         self.accounts = list(accounts)
         self.resources = in_order(*{account.resources for account in accounts})
         nodes = [account.node for account in accounts]
         machines = [node for node in nodes if not node.serverless]
         self.has_machines = bool(machines)
-        self.karpenter = any(node.karpenter for node in nodes)
-        systems = {node.os for node in machines or nodes}
+        everyone = [account.node for account in whole or accounts]
+        deciding = [node for node in everyone if not node.serverless] or everyone
+        self.karpenter = any(node.karpenter for node in deciding)
+        systems = {node.os for node in deciding}
         self.os = LINUX if LINUX in systems else min(systems)
         # While no node is schedulable all of them decide, so that the pool keeps its character.
-        self.taints = _dedicating_taints([node for node in machines if not node.obstacles] or nodes)
+        self.taints = _dedicating_taints([node for node in deciding if not node.obstacles] or deciding)
         self._dedication = {(taint.key, taint.effect) for taint in self.taints}
         self._open = [not self.closed_because(account) for account in accounts]
         self.open_nodes = sum(self._open)
@@ -46,6 +49,10 @@ class Pool:
         )
         for account in accounts:
             self.revise(account)
+
+    def narrowed(self, names: Container[str]) -> "Pool":
+        kept = [account for account in self.accounts if account.node.name in names]
+        return self if len(kept) == len(self.accounts) else Pool(self.name, kept, self.accounts)
 
     def revise(self, account: Account) -> None:
         """Take new totals for a member whose node and resources are as before."""

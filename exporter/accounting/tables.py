@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Generic, TypeVar
 
-from exporter.accounting.footprint import Footprint, Pending
+from exporter.accounting.records import Pending, PodRecord
 
 T = TypeVar("T")
 
 Place = str | Pending  # A node's name, or why there is none.
-Placed = tuple[str, Footprint]  # `spec.nodeName`, which may be empty, and the footprint.
+Placed = tuple[str, PodRecord]  # `spec.nodeName`, which may be empty, and the rest.
 
 
 class Table(Generic[T]):
@@ -39,7 +39,7 @@ class Table(Generic[T]):
         yield
 
 
-class _Residents(dict[str, Footprint]):
+class _Residents(dict[str, PodRecord]):
     """The pods in one place. Pods point here, and so share one copy of its name."""
 
     __slots__ = ("place",)
@@ -51,7 +51,7 @@ class PodTable:
 
     def __init__(self) -> None:
         self.by_place: dict[Place, _Residents] = {}
-        self.nominees: dict[str, dict[str, Footprint]] = {}  # Pending pods, by their nominated node.
+        self.nominees: dict[str, dict[str, PodRecord]] = {}  # Pending pods, by their nominated node.
         self.changed: set[Place] = set()
         self._homes: dict[str, _Residents] = {}
 
@@ -66,7 +66,7 @@ class PodTable:
                 self._evict(key, old_home)
             return
         node, pod = placed
-        place = node or pod.pending
+        place = node or pod.standing.pending
         if old_home is not None:
             if old_home.place == place and old_home[key] == pod:
                 return
@@ -80,9 +80,9 @@ class PodTable:
         home[key] = pod
         self._homes[key] = home
         self.changed.add(home.place)
-        if not node and pod.nominated:
-            self.nominees.setdefault(pod.nominated, {})[key] = pod
-            self.changed.add(pod.nominated)
+        if not node and (nominated := pod.standing.nominated):
+            self.nominees.setdefault(nominated, {})[key] = pod
+            self.changed.add(nominated)
 
     def _evict(self, key: str, home: _Residents) -> None:
         del self._homes[key]
@@ -90,11 +90,11 @@ class PodTable:
         self.changed.add(home.place)
         if not home:
             del self.by_place[home.place]
-        if isinstance(home.place, Pending) and pod.nominated:
-            del self.nominees[pod.nominated][key]
-            self.changed.add(pod.nominated)
-            if not self.nominees[pod.nominated]:
-                del self.nominees[pod.nominated]
+        if isinstance(home.place, Pending) and (nominated := pod.standing.nominated):
+            del self.nominees[nominated][key]
+            self.changed.add(nominated)
+            if not self.nominees[nominated]:
+                del self.nominees[nominated]
 
     def successor(self) -> "PodTable":
         return PodTable()

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from exporter.accounting.footprint import CRITICAL_PRIORITY
 from exporter.accounting.pods import Resources, peak, settable_on_pod
 from exporter.accounting.quantity import Amounts, is_hugepages
+from exporter.accounting.records import CRITICAL_PRIORITY
 from exporter.accounting.shapes import check_container_resource
 from exporter.api import schema_pb2 as pb
 from exporter.api.from_json import encode_amount
@@ -13,11 +13,14 @@ from exporter.api.pods import containers
 from exporter.memo import Memo
 
 _RESTART_POLICIES = ("Always", "OnFailure", "Never")
-_TAINT_EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
-_PRIORITIES = {"system-cluster-critical": CRITICAL_PRIORITY, "system-node-critical": CRITICAL_PRIORITY + 1000}
+TAINT_EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
+SYSTEM_PRIORITIES = {
+    "system-cluster-critical": CRITICAL_PRIORITY,
+    "system-node-critical": CRITICAL_PRIORITY + 1000,
+}
 
 
-def _encode(resources: Resources) -> bytes:
+def encode_requirements(resources: Resources) -> bytes:
     def entries(milli: Amounts) -> Iterable[bytes]:
         return [encode_amount(name, f"{value}m") for name, value in sorted(milli.items())]
 
@@ -30,13 +33,17 @@ def _default_container(block: bytes) -> bytes:
     requests, limits = requirements[block]
     for name in (*requests, *limits):
         check_container_resource(name)
-    return block if limits.keys() <= requests.keys() else _encode(Resources({**limits, **requests}, limits))
+    return (
+        block
+        if limits.keys() <= requests.keys()
+        else encode_requirements(Resources({**limits, **requests}, limits))
+    )
 
 
 _container_defaults = Memo(_default_container, max_bytes=2**21)
 
 
-def _check(field: str, value: str, allowed: tuple[str, ...]) -> None:
+def check_one_of(field: str, value: str, allowed: tuple[str, ...]) -> None:
     if value not in allowed:
         raise ValueError(f"{field}: {value[:40]!r} is not one of {', '.join(allowed)}")
 
@@ -49,13 +56,15 @@ def default_pod(pod: pb.Pod) -> None:
     for field in ("initContainers", "containers"):
         for index, container in enumerate(getattr(spec, field)[:]):
             where = f"spec.{field}[{index}]"
-            _check(f"{where}.restartPolicy", container.restartPolicy or "Never", _RESTART_POLICIES)
+            check_one_of(f"{where}.restartPolicy", container.restartPolicy or "Never", _RESTART_POLICIES)
             try:
                 container.resources = _container_defaults[container.resources]
             except ValueError as error:
                 raise ValueError(f"{where}.resources: {error}") from None
+            for port in container.ports[:] if spec.hostNetwork else ():
+                port.hostPort = port.hostPort or port.containerPort
     if not spec.HasField("priority"):
-        spec.priority = _PRIORITIES.get(spec.priorityClassName, 0)
+        spec.priority = SYSTEM_PRIORITIES.get(spec.priorityClassName, 0)
     if spec.resources:
         _default_pod_level(pod)
 
@@ -70,11 +79,11 @@ def _default_pod_level(pod: pb.Pod) -> None:
     inherited = {
         name: value for name, value in summed.items() if settable_on_pod(name) and not is_hugepages(name)
     }
-    pod.spec.resources = _encode(Resources({**limits, **inherited, **requests}, limits))
+    pod.spec.resources = encode_requirements(Resources({**limits, **inherited, **requests}, limits))
 
 
 def default_node(node: pb.Node) -> None:
     for index, taint in enumerate(node.spec.taints):
-        _check(f"spec.taints[{index}].effect", taint.effect, _TAINT_EFFECTS)
+        check_one_of(f"spec.taints[{index}].effect", taint.effect, TAINT_EFFECTS)
     if not node.status.allocatable:
         node.status.allocatable.extend(node.status.capacity)

@@ -37,7 +37,8 @@ def _decoder(message: Descriptor) -> msgspec.json.Decoder[Any]:
     return msgspec.json.Decoder(_message_type(message), dec_hook=_apply, strict=False)
 
 
-def _convert(json_type: Any, value: Any) -> Any:
+def convert(json_type: Any, value: Any) -> Any:
+    """A plain JSON value as that type. Raises ValueError, which names the field."""
     try:
         return msgspec.convert(value, json_type, dec_hook=_apply, strict=False)
     except msgspec.ValidationError as error:
@@ -49,9 +50,9 @@ def _with_path_first(error: msgspec.ValidationError) -> ValueError:
     return ValueError(f"{path.rstrip('`')}: {problem}" if problem else str(error))
 
 
-def _converted(base: type, convert: Callable[[Any], Any]) -> type:
+def _converted(base: type, function: Callable[[Any], Any]) -> type:
     """A type that msgspec does not know, and so hands to `_apply` with the plain JSON value."""
-    return type("Converted", (base,), {"convert": staticmethod(convert)})
+    return type("Converted", (base,), {"convert": staticmethod(function)})
 
 
 def _apply(converted: Any, value: Any) -> Any:
@@ -75,7 +76,7 @@ def _message_type(message: Descriptor) -> Any:
     parts = {field.name: _field_type(field) for field in inline}
     return _converted(
         dict,
-        lambda value: _convert(plain, value) | {name: _convert(part, value) for name, part in parts.items()},
+        lambda value: convert(plain, value) | {name: convert(part, value) for name, part in parts.items()},
     )
 
 
@@ -93,7 +94,7 @@ def _field_type(field: FieldDescriptor) -> Any:
         value = message.fields_by_name.get("value")
         return _converted(list, partial(_entries, value and _field_type(value), held))
     elif held:
-        one = _converted(bytes, lambda value: _encode(held, _convert(_message_type(held), value)))
+        one = _converted(bytes, lambda value: _encode(held, convert(_message_type(held), value)))
     else:
         one = _message_type(message)
     return list[one] if field.is_repeated else one  # type: ignore[valid-type]
@@ -116,7 +117,7 @@ def _entries(value_type: Any, held: Descriptor | None, mapping: Any) -> list[Any
             entries.append({"key": key})
         else:
             entries.append(
-                {"key": key, "value": str(value) if value_type is str else _convert(value_type, value)}
+                {"key": key, "value": str(value) if value_type is str else convert(value_type, value)}
             )
     return [_encode(held, entry) for entry in entries] if held else entries
 
@@ -153,6 +154,12 @@ def _requirements(value: Any) -> dict[str, list[bytes]]:
     return lists
 
 
+def _int_or_string(value: Any) -> dict[str, Any]:
+    """YAML's scalars reach here as text, so a string of digits is a number."""
+    text = str(value)
+    return {"intVal": int(text)} if text.isdecimal() else {"type": 1, "strVal": text}
+
+
 def _time(value: Any) -> dict[str, int]:
     moment = msgspec.convert(value, datetime)
     if moment.tzinfo is None:
@@ -163,6 +170,7 @@ def _time(value: Any) -> dict[str, int]:
 _SPECIAL_FORMS: dict[str, Callable[[Any], dict[str, Any]]] = {
     "headroom.Quantity": _quantity,
     "headroom.Requirements": _requirements,
+    "headroom.IntOrString": _int_or_string,
     "headroom.Time": _time,
     "headroom.Present": lambda _: {},
 }

@@ -5,9 +5,12 @@ from typing import Any, NamedTuple
 
 from exporter.accounting.nodes import Labelling
 from exporter.api import schema_pb2 as pb
+from exporter.api.budgets import decode_budget
 from exporter.api.defaulting import default_node, default_pod
+from exporter.api.messages import labels_of
 from exporter.api.nodes import decode_node
 from exporter.api.pods import FINISHED_PHASES, decode_pod
+from exporter.api.storage import decode_claim, decode_csi_node, decode_volume
 
 
 class Kind(NamedTuple):
@@ -49,4 +52,33 @@ PODS = Kind(
     default=default_pod,
 )
 
-KINDS = [NODES, PODS]
+PLACEMENT_KINDS = [
+    Kind("", "v1", "namespaces", pb.Namespace, lambda item, _: labels_of(item.metadata.labels[:])),
+    Kind(
+        "",
+        "v1",
+        "persistentvolumeclaims",
+        pb.PersistentVolumeClaim,
+        lambda item, _: decode_claim(item),
+        namespaced=True,
+    ),
+    Kind("", "v1", "persistentvolumes", pb.PersistentVolume, lambda item, _: decode_volume(item)),
+    Kind("storage.k8s.io", "v1", "csinodes", pb.CSINode, lambda item, _: decode_csi_node(item)),
+]
+BUDGETS = Kind(
+    "policy",
+    "v1",
+    "poddisruptionbudgets",
+    pb.PodDisruptionBudget,
+    lambda item, _: decode_budget(item),
+    namespaced=True,
+    watched=False,
+)
+# These are few, and only `admission` reads them, so they are kept as they come.
+ADMISSION_KINDS = [
+    Kind("scheduling.k8s.io", "v1", "priorityclasses", pb.PriorityClass, lambda item, _: item, watched=False),
+    Kind("", "v1", "limitranges", pb.LimitRange, lambda item, _: item, namespaced=True, watched=False),
+    Kind("node.k8s.io", "v1", "runtimeclasses", pb.RuntimeClass, lambda item, _: item, watched=False),
+]
+
+KINDS = [NODES, PODS, *PLACEMENT_KINDS, BUDGETS, *ADMISSION_KINDS]

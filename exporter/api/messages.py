@@ -1,5 +1,6 @@
 """Reading the schema's messages, and the fields that many kinds share."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -33,7 +34,7 @@ def key_of(meta: pb.Meta | pb.PodMeta) -> str:
 
 
 def labels_of(entries: Iterable[pb.Label]) -> dict[str, str]:
-    return {text(label.key): text(label.value) for label in entries}
+    return {sys.intern(text(label.key)): sys.intern(text(label.value)) for label in entries}
 
 
 def _amount(data: bytes) -> tuple[str, int]:

@@ -60,18 +60,61 @@ class Label(_message.Message):
     def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
 
 class Meta(_message.Message):
-    __slots__ = ("name", "namespace", "resourceVersion", "deletionTimestamp", "labels")
+    __slots__ = ("name", "namespace", "resourceVersion", "generation", "deletionTimestamp", "labels")
     NAME_FIELD_NUMBER: _ClassVar[int]
     NAMESPACE_FIELD_NUMBER: _ClassVar[int]
     RESOURCEVERSION_FIELD_NUMBER: _ClassVar[int]
+    GENERATION_FIELD_NUMBER: _ClassVar[int]
     DELETIONTIMESTAMP_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
     name: str
     namespace: str
     resourceVersion: str
+    generation: int
     deletionTimestamp: Present
     labels: _containers.RepeatedCompositeFieldContainer[Label]
-    def __init__(self, name: _Optional[str] = ..., namespace: _Optional[str] = ..., resourceVersion: _Optional[str] = ..., deletionTimestamp: _Optional[_Union[Present, _Mapping]] = ..., labels: _Optional[_Iterable[_Union[Label, _Mapping]]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., namespace: _Optional[str] = ..., resourceVersion: _Optional[str] = ..., generation: _Optional[int] = ..., deletionTimestamp: _Optional[_Union[Present, _Mapping]] = ..., labels: _Optional[_Iterable[_Union[Label, _Mapping]]] = ...) -> None: ...
+
+class IntOrString(_message.Message):
+    __slots__ = ("type", "intVal", "strVal")
+    TYPE_FIELD_NUMBER: _ClassVar[int]
+    INTVAL_FIELD_NUMBER: _ClassVar[int]
+    STRVAL_FIELD_NUMBER: _ClassVar[int]
+    type: int
+    intVal: int
+    strVal: str
+    def __init__(self, type: _Optional[int] = ..., intVal: _Optional[int] = ..., strVal: _Optional[str] = ...) -> None: ...
+
+class Requirement(_message.Message):
+    __slots__ = ("key", "operator", "values")
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    OPERATOR_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    key: str
+    operator: str
+    values: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, key: _Optional[str] = ..., operator: _Optional[str] = ..., values: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class LabelSelector(_message.Message):
+    __slots__ = ("matchLabels", "matchExpressions")
+    MATCHLABELS_FIELD_NUMBER: _ClassVar[int]
+    MATCHEXPRESSIONS_FIELD_NUMBER: _ClassVar[int]
+    matchLabels: _containers.RepeatedCompositeFieldContainer[Label]
+    matchExpressions: _containers.RepeatedCompositeFieldContainer[Requirement]
+    def __init__(self, matchLabels: _Optional[_Iterable[_Union[Label, _Mapping]]] = ..., matchExpressions: _Optional[_Iterable[_Union[Requirement, _Mapping]]] = ...) -> None: ...
+
+class NodeSelector(_message.Message):
+    __slots__ = ("nodeSelectorTerms",)
+    class Term(_message.Message):
+        __slots__ = ("matchExpressions", "matchFields")
+        MATCHEXPRESSIONS_FIELD_NUMBER: _ClassVar[int]
+        MATCHFIELDS_FIELD_NUMBER: _ClassVar[int]
+        matchExpressions: _containers.RepeatedCompositeFieldContainer[Requirement]
+        matchFields: _containers.RepeatedCompositeFieldContainer[Requirement]
+        def __init__(self, matchExpressions: _Optional[_Iterable[_Union[Requirement, _Mapping]]] = ..., matchFields: _Optional[_Iterable[_Union[Requirement, _Mapping]]] = ...) -> None: ...
+    NODESELECTORTERMS_FIELD_NUMBER: _ClassVar[int]
+    nodeSelectorTerms: _containers.RepeatedCompositeFieldContainer[NodeSelector.Term]
+    def __init__(self, nodeSelectorTerms: _Optional[_Iterable[_Union[NodeSelector.Term, _Mapping]]] = ...) -> None: ...
 
 class Pod(_message.Message):
     __slots__ = ("metadata", "spec", "status")
@@ -84,58 +127,214 @@ class Pod(_message.Message):
     def __init__(self, metadata: _Optional[_Union[PodMeta, _Mapping]] = ..., spec: _Optional[_Union[PodSpec, _Mapping]] = ..., status: _Optional[_Union[PodStatus, _Mapping]] = ...) -> None: ...
 
 class PodMeta(_message.Message):
-    __slots__ = ("name", "namespace", "resourceVersion", "deletionTimestamp", "annotations", "ownerReferences")
+    __slots__ = ("name", "namespace", "resourceVersion", "deletionTimestamp", "labels", "annotations", "ownerReferences")
     NAME_FIELD_NUMBER: _ClassVar[int]
     NAMESPACE_FIELD_NUMBER: _ClassVar[int]
     RESOURCEVERSION_FIELD_NUMBER: _ClassVar[int]
     DELETIONTIMESTAMP_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
     ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
     OWNERREFERENCES_FIELD_NUMBER: _ClassVar[int]
     name: str
     namespace: str
     resourceVersion: str
     deletionTimestamp: Present
+    labels: _containers.RepeatedCompositeFieldContainer[Label]
     annotations: _containers.RepeatedCompositeFieldContainer[Key]
     ownerReferences: _containers.RepeatedCompositeFieldContainer[Owner]
-    def __init__(self, name: _Optional[str] = ..., namespace: _Optional[str] = ..., resourceVersion: _Optional[str] = ..., deletionTimestamp: _Optional[_Union[Present, _Mapping]] = ..., annotations: _Optional[_Iterable[_Union[Key, _Mapping]]] = ..., ownerReferences: _Optional[_Iterable[_Union[Owner, _Mapping]]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., namespace: _Optional[str] = ..., resourceVersion: _Optional[str] = ..., deletionTimestamp: _Optional[_Union[Present, _Mapping]] = ..., labels: _Optional[_Iterable[_Union[Label, _Mapping]]] = ..., annotations: _Optional[_Iterable[_Union[Key, _Mapping]]] = ..., ownerReferences: _Optional[_Iterable[_Union[Owner, _Mapping]]] = ...) -> None: ...
 
 class Owner(_message.Message):
-    __slots__ = ("kind", "controller")
+    __slots__ = ("kind", "name", "controller")
     KIND_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
     CONTROLLER_FIELD_NUMBER: _ClassVar[int]
     kind: str
+    name: str
     controller: bool
-    def __init__(self, kind: _Optional[str] = ..., controller: _Optional[bool] = ...) -> None: ...
+    def __init__(self, kind: _Optional[str] = ..., name: _Optional[str] = ..., controller: _Optional[bool] = ...) -> None: ...
 
 class PodSpec(_message.Message):
-    __slots__ = ("containers", "nodeName", "initContainers", "priorityClassName", "priority", "overhead", "schedulingGates", "resources")
+    __slots__ = ("volumes", "containers", "nodeSelector", "nodeName", "hostNetwork", "affinity", "schedulerName", "initContainers", "tolerations", "priorityClassName", "priority", "runtimeClassName", "preemptionPolicy", "overhead", "topologySpreadConstraints", "os", "schedulingGates", "resourceClaims", "resources")
+    class OS(_message.Message):
+        __slots__ = ("name",)
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        def __init__(self, name: _Optional[str] = ...) -> None: ...
+    VOLUMES_FIELD_NUMBER: _ClassVar[int]
     CONTAINERS_FIELD_NUMBER: _ClassVar[int]
+    NODESELECTOR_FIELD_NUMBER: _ClassVar[int]
     NODENAME_FIELD_NUMBER: _ClassVar[int]
+    HOSTNETWORK_FIELD_NUMBER: _ClassVar[int]
+    AFFINITY_FIELD_NUMBER: _ClassVar[int]
+    SCHEDULERNAME_FIELD_NUMBER: _ClassVar[int]
     INITCONTAINERS_FIELD_NUMBER: _ClassVar[int]
+    TOLERATIONS_FIELD_NUMBER: _ClassVar[int]
     PRIORITYCLASSNAME_FIELD_NUMBER: _ClassVar[int]
     PRIORITY_FIELD_NUMBER: _ClassVar[int]
+    RUNTIMECLASSNAME_FIELD_NUMBER: _ClassVar[int]
+    PREEMPTIONPOLICY_FIELD_NUMBER: _ClassVar[int]
     OVERHEAD_FIELD_NUMBER: _ClassVar[int]
+    TOPOLOGYSPREADCONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
+    OS_FIELD_NUMBER: _ClassVar[int]
     SCHEDULINGGATES_FIELD_NUMBER: _ClassVar[int]
+    RESOURCECLAIMS_FIELD_NUMBER: _ClassVar[int]
     RESOURCES_FIELD_NUMBER: _ClassVar[int]
+    volumes: _containers.RepeatedCompositeFieldContainer[PodVolume]
     containers: _containers.RepeatedCompositeFieldContainer[Container]
+    nodeSelector: _containers.RepeatedCompositeFieldContainer[Label]
     nodeName: str
+    hostNetwork: bool
+    affinity: Affinity
+    schedulerName: str
     initContainers: _containers.RepeatedCompositeFieldContainer[Container]
+    tolerations: _containers.RepeatedCompositeFieldContainer[Toleration]
     priorityClassName: str
     priority: int
+    runtimeClassName: str
+    preemptionPolicy: str
     overhead: _containers.RepeatedScalarFieldContainer[bytes]
+    topologySpreadConstraints: _containers.RepeatedCompositeFieldContainer[SpreadConstraint]
+    os: PodSpec.OS
     schedulingGates: _containers.RepeatedCompositeFieldContainer[Present]
+    resourceClaims: _containers.RepeatedCompositeFieldContainer[Present]
     resources: bytes
-    def __init__(self, containers: _Optional[_Iterable[_Union[Container, _Mapping]]] = ..., nodeName: _Optional[str] = ..., initContainers: _Optional[_Iterable[_Union[Container, _Mapping]]] = ..., priorityClassName: _Optional[str] = ..., priority: _Optional[int] = ..., overhead: _Optional[_Iterable[bytes]] = ..., schedulingGates: _Optional[_Iterable[_Union[Present, _Mapping]]] = ..., resources: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, volumes: _Optional[_Iterable[_Union[PodVolume, _Mapping]]] = ..., containers: _Optional[_Iterable[_Union[Container, _Mapping]]] = ..., nodeSelector: _Optional[_Iterable[_Union[Label, _Mapping]]] = ..., nodeName: _Optional[str] = ..., hostNetwork: _Optional[bool] = ..., affinity: _Optional[_Union[Affinity, _Mapping]] = ..., schedulerName: _Optional[str] = ..., initContainers: _Optional[_Iterable[_Union[Container, _Mapping]]] = ..., tolerations: _Optional[_Iterable[_Union[Toleration, _Mapping]]] = ..., priorityClassName: _Optional[str] = ..., priority: _Optional[int] = ..., runtimeClassName: _Optional[str] = ..., preemptionPolicy: _Optional[str] = ..., overhead: _Optional[_Iterable[bytes]] = ..., topologySpreadConstraints: _Optional[_Iterable[_Union[SpreadConstraint, _Mapping]]] = ..., os: _Optional[_Union[PodSpec.OS, _Mapping]] = ..., schedulingGates: _Optional[_Iterable[_Union[Present, _Mapping]]] = ..., resourceClaims: _Optional[_Iterable[_Union[Present, _Mapping]]] = ..., resources: _Optional[bytes] = ...) -> None: ...
 
 class Container(_message.Message):
-    __slots__ = ("name", "resources", "restartPolicy")
+    __slots__ = ("name", "ports", "resources", "restartPolicy")
+    class Port(_message.Message):
+        __slots__ = ("hostPort", "containerPort", "protocol", "hostIP")
+        HOSTPORT_FIELD_NUMBER: _ClassVar[int]
+        CONTAINERPORT_FIELD_NUMBER: _ClassVar[int]
+        PROTOCOL_FIELD_NUMBER: _ClassVar[int]
+        HOSTIP_FIELD_NUMBER: _ClassVar[int]
+        hostPort: int
+        containerPort: int
+        protocol: str
+        hostIP: str
+        def __init__(self, hostPort: _Optional[int] = ..., containerPort: _Optional[int] = ..., protocol: _Optional[str] = ..., hostIP: _Optional[str] = ...) -> None: ...
     NAME_FIELD_NUMBER: _ClassVar[int]
+    PORTS_FIELD_NUMBER: _ClassVar[int]
     RESOURCES_FIELD_NUMBER: _ClassVar[int]
     RESTARTPOLICY_FIELD_NUMBER: _ClassVar[int]
     name: str
+    ports: _containers.RepeatedCompositeFieldContainer[Container.Port]
     resources: bytes
     restartPolicy: str
-    def __init__(self, name: _Optional[str] = ..., resources: _Optional[bytes] = ..., restartPolicy: _Optional[str] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., ports: _Optional[_Iterable[_Union[Container.Port, _Mapping]]] = ..., resources: _Optional[bytes] = ..., restartPolicy: _Optional[str] = ...) -> None: ...
+
+class PodVolume(_message.Message):
+    __slots__ = ("source",)
+    class Reference(_message.Message):
+        __slots__ = ("claimName",)
+        CLAIMNAME_FIELD_NUMBER: _ClassVar[int]
+        claimName: str
+        def __init__(self, claimName: _Optional[str] = ...) -> None: ...
+    class Ephemeral(_message.Message):
+        __slots__ = ("volumeClaimTemplate",)
+        class Template(_message.Message):
+            __slots__ = ("spec",)
+            SPEC_FIELD_NUMBER: _ClassVar[int]
+            spec: ClaimSpec
+            def __init__(self, spec: _Optional[_Union[ClaimSpec, _Mapping]] = ...) -> None: ...
+        VOLUMECLAIMTEMPLATE_FIELD_NUMBER: _ClassVar[int]
+        volumeClaimTemplate: PodVolume.Ephemeral.Template
+        def __init__(self, volumeClaimTemplate: _Optional[_Union[PodVolume.Ephemeral.Template, _Mapping]] = ...) -> None: ...
+    class Source(_message.Message):
+        __slots__ = ("emptyDir", "gcePersistentDisk", "awsElasticBlockStore", "iscsi", "persistentVolumeClaim", "rbd", "cinder", "vsphereVolume", "azureDisk", "ephemeral")
+        EMPTYDIR_FIELD_NUMBER: _ClassVar[int]
+        GCEPERSISTENTDISK_FIELD_NUMBER: _ClassVar[int]
+        AWSELASTICBLOCKSTORE_FIELD_NUMBER: _ClassVar[int]
+        ISCSI_FIELD_NUMBER: _ClassVar[int]
+        PERSISTENTVOLUMECLAIM_FIELD_NUMBER: _ClassVar[int]
+        RBD_FIELD_NUMBER: _ClassVar[int]
+        CINDER_FIELD_NUMBER: _ClassVar[int]
+        VSPHEREVOLUME_FIELD_NUMBER: _ClassVar[int]
+        AZUREDISK_FIELD_NUMBER: _ClassVar[int]
+        EPHEMERAL_FIELD_NUMBER: _ClassVar[int]
+        emptyDir: Present
+        gcePersistentDisk: Present
+        awsElasticBlockStore: Present
+        iscsi: Present
+        persistentVolumeClaim: PodVolume.Reference
+        rbd: Present
+        cinder: Present
+        vsphereVolume: Present
+        azureDisk: Present
+        ephemeral: PodVolume.Ephemeral
+        def __init__(self, emptyDir: _Optional[_Union[Present, _Mapping]] = ..., gcePersistentDisk: _Optional[_Union[Present, _Mapping]] = ..., awsElasticBlockStore: _Optional[_Union[Present, _Mapping]] = ..., iscsi: _Optional[_Union[Present, _Mapping]] = ..., persistentVolumeClaim: _Optional[_Union[PodVolume.Reference, _Mapping]] = ..., rbd: _Optional[_Union[Present, _Mapping]] = ..., cinder: _Optional[_Union[Present, _Mapping]] = ..., vsphereVolume: _Optional[_Union[Present, _Mapping]] = ..., azureDisk: _Optional[_Union[Present, _Mapping]] = ..., ephemeral: _Optional[_Union[PodVolume.Ephemeral, _Mapping]] = ...) -> None: ...
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    source: PodVolume.Source
+    def __init__(self, source: _Optional[_Union[PodVolume.Source, _Mapping]] = ...) -> None: ...
+
+class Toleration(_message.Message):
+    __slots__ = ("key", "operator", "value", "effect")
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    OPERATOR_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    EFFECT_FIELD_NUMBER: _ClassVar[int]
+    key: str
+    operator: str
+    value: str
+    effect: str
+    def __init__(self, key: _Optional[str] = ..., operator: _Optional[str] = ..., value: _Optional[str] = ..., effect: _Optional[str] = ...) -> None: ...
+
+class Affinity(_message.Message):
+    __slots__ = ("nodeAffinity", "podAffinity", "podAntiAffinity")
+    class ToNodes(_message.Message):
+        __slots__ = ("requiredDuringSchedulingIgnoredDuringExecution",)
+        REQUIREDDURINGSCHEDULINGIGNOREDDURINGEXECUTION_FIELD_NUMBER: _ClassVar[int]
+        requiredDuringSchedulingIgnoredDuringExecution: NodeSelector
+        def __init__(self, requiredDuringSchedulingIgnoredDuringExecution: _Optional[_Union[NodeSelector, _Mapping]] = ...) -> None: ...
+    class ToPods(_message.Message):
+        __slots__ = ("requiredDuringSchedulingIgnoredDuringExecution",)
+        REQUIREDDURINGSCHEDULINGIGNOREDDURINGEXECUTION_FIELD_NUMBER: _ClassVar[int]
+        requiredDuringSchedulingIgnoredDuringExecution: _containers.RepeatedCompositeFieldContainer[PodTerm]
+        def __init__(self, requiredDuringSchedulingIgnoredDuringExecution: _Optional[_Iterable[_Union[PodTerm, _Mapping]]] = ...) -> None: ...
+    NODEAFFINITY_FIELD_NUMBER: _ClassVar[int]
+    PODAFFINITY_FIELD_NUMBER: _ClassVar[int]
+    PODANTIAFFINITY_FIELD_NUMBER: _ClassVar[int]
+    nodeAffinity: Affinity.ToNodes
+    podAffinity: Affinity.ToPods
+    podAntiAffinity: Affinity.ToPods
+    def __init__(self, nodeAffinity: _Optional[_Union[Affinity.ToNodes, _Mapping]] = ..., podAffinity: _Optional[_Union[Affinity.ToPods, _Mapping]] = ..., podAntiAffinity: _Optional[_Union[Affinity.ToPods, _Mapping]] = ...) -> None: ...
+
+class PodTerm(_message.Message):
+    __slots__ = ("labelSelector", "namespaces", "topologyKey", "namespaceSelector", "matchLabelKeys", "mismatchLabelKeys")
+    LABELSELECTOR_FIELD_NUMBER: _ClassVar[int]
+    NAMESPACES_FIELD_NUMBER: _ClassVar[int]
+    TOPOLOGYKEY_FIELD_NUMBER: _ClassVar[int]
+    NAMESPACESELECTOR_FIELD_NUMBER: _ClassVar[int]
+    MATCHLABELKEYS_FIELD_NUMBER: _ClassVar[int]
+    MISMATCHLABELKEYS_FIELD_NUMBER: _ClassVar[int]
+    labelSelector: LabelSelector
+    namespaces: _containers.RepeatedScalarFieldContainer[str]
+    topologyKey: str
+    namespaceSelector: LabelSelector
+    matchLabelKeys: _containers.RepeatedScalarFieldContainer[str]
+    mismatchLabelKeys: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, labelSelector: _Optional[_Union[LabelSelector, _Mapping]] = ..., namespaces: _Optional[_Iterable[str]] = ..., topologyKey: _Optional[str] = ..., namespaceSelector: _Optional[_Union[LabelSelector, _Mapping]] = ..., matchLabelKeys: _Optional[_Iterable[str]] = ..., mismatchLabelKeys: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class SpreadConstraint(_message.Message):
+    __slots__ = ("maxSkew", "topologyKey", "whenUnsatisfiable", "labelSelector", "minDomains", "nodeAffinityPolicy", "nodeTaintsPolicy", "matchLabelKeys")
+    MAXSKEW_FIELD_NUMBER: _ClassVar[int]
+    TOPOLOGYKEY_FIELD_NUMBER: _ClassVar[int]
+    WHENUNSATISFIABLE_FIELD_NUMBER: _ClassVar[int]
+    LABELSELECTOR_FIELD_NUMBER: _ClassVar[int]
+    MINDOMAINS_FIELD_NUMBER: _ClassVar[int]
+    NODEAFFINITYPOLICY_FIELD_NUMBER: _ClassVar[int]
+    NODETAINTSPOLICY_FIELD_NUMBER: _ClassVar[int]
+    MATCHLABELKEYS_FIELD_NUMBER: _ClassVar[int]
+    maxSkew: int
+    topologyKey: str
+    whenUnsatisfiable: str
+    labelSelector: LabelSelector
+    minDomains: int
+    nodeAffinityPolicy: str
+    nodeTaintsPolicy: str
+    matchLabelKeys: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, maxSkew: _Optional[int] = ..., topologyKey: _Optional[str] = ..., whenUnsatisfiable: _Optional[str] = ..., labelSelector: _Optional[_Union[LabelSelector, _Mapping]] = ..., minDomains: _Optional[int] = ..., nodeAffinityPolicy: _Optional[str] = ..., nodeTaintsPolicy: _Optional[str] = ..., matchLabelKeys: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class PodStatus(_message.Message):
     __slots__ = ("phase", "conditions", "containerStatuses", "initContainerStatuses", "nominatedNodeName", "allocatedResources", "resources")
@@ -156,12 +355,14 @@ class PodStatus(_message.Message):
     def __init__(self, phase: _Optional[str] = ..., conditions: _Optional[_Iterable[_Union[PodCondition, _Mapping]]] = ..., containerStatuses: _Optional[_Iterable[_Union[ContainerStatus, _Mapping]]] = ..., initContainerStatuses: _Optional[_Iterable[_Union[ContainerStatus, _Mapping]]] = ..., nominatedNodeName: _Optional[str] = ..., allocatedResources: _Optional[_Iterable[bytes]] = ..., resources: _Optional[bytes] = ...) -> None: ...
 
 class PodCondition(_message.Message):
-    __slots__ = ("type", "reason")
+    __slots__ = ("type", "status", "reason")
     TYPE_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     type: str
+    status: str
     reason: str
-    def __init__(self, type: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+    def __init__(self, type: _Optional[str] = ..., status: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class ContainerStatus(_message.Message):
     __slots__ = ("name", "allocatedResources", "resources")
@@ -238,6 +439,191 @@ class Swap(_message.Message):
     CAPACITY_FIELD_NUMBER: _ClassVar[int]
     capacity: int
     def __init__(self, capacity: _Optional[int] = ...) -> None: ...
+
+class Namespace(_message.Message):
+    __slots__ = ("metadata",)
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    metadata: Meta
+    def __init__(self, metadata: _Optional[_Union[Meta, _Mapping]] = ...) -> None: ...
+
+class PersistentVolumeClaim(_message.Message):
+    __slots__ = ("metadata", "spec")
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    SPEC_FIELD_NUMBER: _ClassVar[int]
+    metadata: PodMeta
+    spec: ClaimSpec
+    def __init__(self, metadata: _Optional[_Union[PodMeta, _Mapping]] = ..., spec: _Optional[_Union[ClaimSpec, _Mapping]] = ...) -> None: ...
+
+class ClaimSpec(_message.Message):
+    __slots__ = ("accessModes", "volumeName", "storageClassName")
+    ACCESSMODES_FIELD_NUMBER: _ClassVar[int]
+    VOLUMENAME_FIELD_NUMBER: _ClassVar[int]
+    STORAGECLASSNAME_FIELD_NUMBER: _ClassVar[int]
+    accessModes: _containers.RepeatedScalarFieldContainer[str]
+    volumeName: str
+    storageClassName: str
+    def __init__(self, accessModes: _Optional[_Iterable[str]] = ..., volumeName: _Optional[str] = ..., storageClassName: _Optional[str] = ...) -> None: ...
+
+class PersistentVolume(_message.Message):
+    __slots__ = ("metadata", "spec")
+    class Csi(_message.Message):
+        __slots__ = ("driver",)
+        DRIVER_FIELD_NUMBER: _ClassVar[int]
+        driver: str
+        def __init__(self, driver: _Optional[str] = ...) -> None: ...
+    class Source(_message.Message):
+        __slots__ = ("gcePersistentDisk", "awsElasticBlockStore", "cinder", "vsphereVolume", "azureDisk", "csi")
+        GCEPERSISTENTDISK_FIELD_NUMBER: _ClassVar[int]
+        AWSELASTICBLOCKSTORE_FIELD_NUMBER: _ClassVar[int]
+        CINDER_FIELD_NUMBER: _ClassVar[int]
+        VSPHEREVOLUME_FIELD_NUMBER: _ClassVar[int]
+        AZUREDISK_FIELD_NUMBER: _ClassVar[int]
+        CSI_FIELD_NUMBER: _ClassVar[int]
+        gcePersistentDisk: Present
+        awsElasticBlockStore: Present
+        cinder: Present
+        vsphereVolume: Present
+        azureDisk: Present
+        csi: PersistentVolume.Csi
+        def __init__(self, gcePersistentDisk: _Optional[_Union[Present, _Mapping]] = ..., awsElasticBlockStore: _Optional[_Union[Present, _Mapping]] = ..., cinder: _Optional[_Union[Present, _Mapping]] = ..., vsphereVolume: _Optional[_Union[Present, _Mapping]] = ..., azureDisk: _Optional[_Union[Present, _Mapping]] = ..., csi: _Optional[_Union[PersistentVolume.Csi, _Mapping]] = ...) -> None: ...
+    class Affinity(_message.Message):
+        __slots__ = ("required",)
+        REQUIRED_FIELD_NUMBER: _ClassVar[int]
+        required: NodeSelector
+        def __init__(self, required: _Optional[_Union[NodeSelector, _Mapping]] = ...) -> None: ...
+    class Spec(_message.Message):
+        __slots__ = ("source", "storageClassName", "nodeAffinity")
+        SOURCE_FIELD_NUMBER: _ClassVar[int]
+        STORAGECLASSNAME_FIELD_NUMBER: _ClassVar[int]
+        NODEAFFINITY_FIELD_NUMBER: _ClassVar[int]
+        source: PersistentVolume.Source
+        storageClassName: str
+        nodeAffinity: PersistentVolume.Affinity
+        def __init__(self, source: _Optional[_Union[PersistentVolume.Source, _Mapping]] = ..., storageClassName: _Optional[str] = ..., nodeAffinity: _Optional[_Union[PersistentVolume.Affinity, _Mapping]] = ...) -> None: ...
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    SPEC_FIELD_NUMBER: _ClassVar[int]
+    metadata: Meta
+    spec: PersistentVolume.Spec
+    def __init__(self, metadata: _Optional[_Union[Meta, _Mapping]] = ..., spec: _Optional[_Union[PersistentVolume.Spec, _Mapping]] = ...) -> None: ...
+
+class CSINode(_message.Message):
+    __slots__ = ("metadata", "spec")
+    class Limit(_message.Message):
+        __slots__ = ("count",)
+        COUNT_FIELD_NUMBER: _ClassVar[int]
+        count: int
+        def __init__(self, count: _Optional[int] = ...) -> None: ...
+    class Driver(_message.Message):
+        __slots__ = ("name", "allocatable")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        ALLOCATABLE_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        allocatable: CSINode.Limit
+        def __init__(self, name: _Optional[str] = ..., allocatable: _Optional[_Union[CSINode.Limit, _Mapping]] = ...) -> None: ...
+    class Spec(_message.Message):
+        __slots__ = ("drivers",)
+        DRIVERS_FIELD_NUMBER: _ClassVar[int]
+        drivers: _containers.RepeatedCompositeFieldContainer[CSINode.Driver]
+        def __init__(self, drivers: _Optional[_Iterable[_Union[CSINode.Driver, _Mapping]]] = ...) -> None: ...
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    SPEC_FIELD_NUMBER: _ClassVar[int]
+    metadata: Meta
+    spec: CSINode.Spec
+    def __init__(self, metadata: _Optional[_Union[Meta, _Mapping]] = ..., spec: _Optional[_Union[CSINode.Spec, _Mapping]] = ...) -> None: ...
+
+class PodDisruptionBudget(_message.Message):
+    __slots__ = ("metadata", "spec", "status")
+    class Spec(_message.Message):
+        __slots__ = ("minAvailable", "selector", "maxUnavailable", "unhealthyPodEvictionPolicy")
+        MINAVAILABLE_FIELD_NUMBER: _ClassVar[int]
+        SELECTOR_FIELD_NUMBER: _ClassVar[int]
+        MAXUNAVAILABLE_FIELD_NUMBER: _ClassVar[int]
+        UNHEALTHYPODEVICTIONPOLICY_FIELD_NUMBER: _ClassVar[int]
+        minAvailable: IntOrString
+        selector: LabelSelector
+        maxUnavailable: IntOrString
+        unhealthyPodEvictionPolicy: str
+        def __init__(self, minAvailable: _Optional[_Union[IntOrString, _Mapping]] = ..., selector: _Optional[_Union[LabelSelector, _Mapping]] = ..., maxUnavailable: _Optional[_Union[IntOrString, _Mapping]] = ..., unhealthyPodEvictionPolicy: _Optional[str] = ...) -> None: ...
+    class Status(_message.Message):
+        __slots__ = ("observedGeneration", "currentHealthy", "desiredHealthy", "expectedPods")
+        OBSERVEDGENERATION_FIELD_NUMBER: _ClassVar[int]
+        CURRENTHEALTHY_FIELD_NUMBER: _ClassVar[int]
+        DESIREDHEALTHY_FIELD_NUMBER: _ClassVar[int]
+        EXPECTEDPODS_FIELD_NUMBER: _ClassVar[int]
+        observedGeneration: int
+        currentHealthy: int
+        desiredHealthy: int
+        expectedPods: int
+        def __init__(self, observedGeneration: _Optional[int] = ..., currentHealthy: _Optional[int] = ..., desiredHealthy: _Optional[int] = ..., expectedPods: _Optional[int] = ...) -> None: ...
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    SPEC_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    metadata: Meta
+    spec: PodDisruptionBudget.Spec
+    status: PodDisruptionBudget.Status
+    def __init__(self, metadata: _Optional[_Union[Meta, _Mapping]] = ..., spec: _Optional[_Union[PodDisruptionBudget.Spec, _Mapping]] = ..., status: _Optional[_Union[PodDisruptionBudget.Status, _Mapping]] = ...) -> None: ...
+
+class PriorityClass(_message.Message):
+    __slots__ = ("metadata", "value", "globalDefault", "preemptionPolicy")
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    GLOBALDEFAULT_FIELD_NUMBER: _ClassVar[int]
+    PREEMPTIONPOLICY_FIELD_NUMBER: _ClassVar[int]
+    metadata: Meta
+    value: int
+    globalDefault: bool
+    preemptionPolicy: str
+    def __init__(self, metadata: _Optional[_Union[Meta, _Mapping]] = ..., value: _Optional[int] = ..., globalDefault: _Optional[bool] = ..., preemptionPolicy: _Optional[str] = ...) -> None: ...
+
+class LimitRange(_message.Message):
+    __slots__ = ("metadata", "spec")
+    class Item(_message.Message):
+        __slots__ = ("type", "max", "min", "default", "defaultRequest", "maxLimitRequestRatio")
+        TYPE_FIELD_NUMBER: _ClassVar[int]
+        MAX_FIELD_NUMBER: _ClassVar[int]
+        MIN_FIELD_NUMBER: _ClassVar[int]
+        DEFAULT_FIELD_NUMBER: _ClassVar[int]
+        DEFAULTREQUEST_FIELD_NUMBER: _ClassVar[int]
+        MAXLIMITREQUESTRATIO_FIELD_NUMBER: _ClassVar[int]
+        type: str
+        max: _containers.RepeatedScalarFieldContainer[bytes]
+        min: _containers.RepeatedScalarFieldContainer[bytes]
+        default: _containers.RepeatedScalarFieldContainer[bytes]
+        defaultRequest: _containers.RepeatedScalarFieldContainer[bytes]
+        maxLimitRequestRatio: _containers.RepeatedScalarFieldContainer[bytes]
+        def __init__(self, type: _Optional[str] = ..., max: _Optional[_Iterable[bytes]] = ..., min: _Optional[_Iterable[bytes]] = ..., default: _Optional[_Iterable[bytes]] = ..., defaultRequest: _Optional[_Iterable[bytes]] = ..., maxLimitRequestRatio: _Optional[_Iterable[bytes]] = ...) -> None: ...
+    class Spec(_message.Message):
+        __slots__ = ("limits",)
+        LIMITS_FIELD_NUMBER: _ClassVar[int]
+        limits: _containers.RepeatedCompositeFieldContainer[LimitRange.Item]
+        def __init__(self, limits: _Optional[_Iterable[_Union[LimitRange.Item, _Mapping]]] = ...) -> None: ...
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    SPEC_FIELD_NUMBER: _ClassVar[int]
+    metadata: Meta
+    spec: LimitRange.Spec
+    def __init__(self, metadata: _Optional[_Union[Meta, _Mapping]] = ..., spec: _Optional[_Union[LimitRange.Spec, _Mapping]] = ...) -> None: ...
+
+class RuntimeClass(_message.Message):
+    __slots__ = ("metadata", "overhead", "scheduling")
+    class Overhead(_message.Message):
+        __slots__ = ("podFixed",)
+        PODFIXED_FIELD_NUMBER: _ClassVar[int]
+        podFixed: _containers.RepeatedScalarFieldContainer[bytes]
+        def __init__(self, podFixed: _Optional[_Iterable[bytes]] = ...) -> None: ...
+    class Scheduling(_message.Message):
+        __slots__ = ("nodeSelector", "tolerations")
+        NODESELECTOR_FIELD_NUMBER: _ClassVar[int]
+        TOLERATIONS_FIELD_NUMBER: _ClassVar[int]
+        nodeSelector: _containers.RepeatedCompositeFieldContainer[Label]
+        tolerations: _containers.RepeatedCompositeFieldContainer[Toleration]
+        def __init__(self, nodeSelector: _Optional[_Iterable[_Union[Label, _Mapping]]] = ..., tolerations: _Optional[_Iterable[_Union[Toleration, _Mapping]]] = ...) -> None: ...
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    OVERHEAD_FIELD_NUMBER: _ClassVar[int]
+    SCHEDULING_FIELD_NUMBER: _ClassVar[int]
+    metadata: Meta
+    overhead: RuntimeClass.Overhead
+    scheduling: RuntimeClass.Scheduling
+    def __init__(self, metadata: _Optional[_Union[Meta, _Mapping]] = ..., overhead: _Optional[_Union[RuntimeClass.Overhead, _Mapping]] = ..., scheduling: _Optional[_Union[RuntimeClass.Scheduling, _Mapping]] = ...) -> None: ...
 
 class ListMeta(_message.Message):
     __slots__ = ("resourceVersion", "next")

@@ -32,6 +32,7 @@ class _File(msgspec.Struct, rename="kebab"):
 class _Context(msgspec.Struct):
     cluster: str = ""
     user: str = ""
+    namespace: str = ""
 
 
 class _Cluster(msgspec.Struct, rename="kebab"):
@@ -163,7 +164,9 @@ def _from_files(paths: list[Path], context_name: str | None) -> Target:
     may_compress = not cluster.disable_compression
     if URL(server).scheme == "http":
         # kubectl sends no credentials in the clear.
-        return Target(server, proxy=proxy, may_compress=may_compress, headers=_impersonation(user))
+        return Target(
+            server, context.namespace, proxy=proxy, may_compress=may_compress, headers=_impersonation(user)
+        )
     token = _token(user, folder)
     certificate = _material(
         "client-certificate", user.client_certificate_data, user.client_certificate, folder
@@ -177,6 +180,7 @@ def _from_files(paths: list[Path], context_name: str | None) -> Target:
     plugin = user.exec if not (token or certificate or user.username) else None
     return Target(
         server,
+        context.namespace,
         authority=authority,
         insecure=cluster.insecure_skip_tls_verify,
         server_name=cluster.tls_server_name,

@@ -21,6 +21,7 @@ class Plugin:
 @dataclass(frozen=True, repr=False)
 class Target:
     server: str
+    namespace: str = ""  # That of the context.
     authority: Material = None
     insecure: bool = False
     server_name: str = ""

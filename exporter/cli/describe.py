@@ -8,6 +8,7 @@ from exporter.accounting.accounts import Account
 from exporter.accounting.footprint import Footprint
 from exporter.accounting.nodes import PRESSURES, WINDOWS, Node
 from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE
+from exporter.accounting.records import PodRecord
 from exporter.api import kinds
 from exporter.cli.arguments import option
 from exporter.cli.figures import Totals, amount, bar, in_base_units, node_json, withdrawals
@@ -47,11 +48,12 @@ class Describe(Report):
         )
 
 
-def _pod_json(key: str, pod: Footprint) -> dict[str, Any]:
+def _pod_json(key: str, record: PodRecord) -> dict[str, Any]:
+    pod, standing = record
     return {
-        "namespace": pod.namespace,
+        "namespace": standing.namespace,
         "name": key.partition("/")[2],
-        "daemon": pod.daemon,
+        "daemon": standing.daemon,
         "requests": in_base_units({name: value for name, value in pod.requests.items() if name != PODS}),
         "limits": in_base_units(pod.limits) | dict.fromkeys(pod.unbounded.resources),
         "unbounded": dict(zip(*pod.unbounded, strict=True)),
@@ -116,7 +118,7 @@ def _print_totals(screen: Screen, account: Account) -> None:
     screen.line()
 
 
-def _print_pods(screen: Screen, account: Account, pods: Mapping[str, Footprint]) -> None:
+def _print_pods(screen: Screen, account: Account, pods: Mapping[str, PodRecord]) -> None:
     if not pods:
         screen.line("No pods.")
         return
@@ -131,7 +133,7 @@ def _print_pods(screen: Screen, account: Account, pods: Mapping[str, Footprint])
         title = _TITLES.get(name)
         heading += [f"{title} REQ", f"{title} LIMIT"] if title else [name.rpartition("/")[2].upper()]
     rows: list[Row] = [[*heading, "NO LIMIT IN"]]
-    for key, pod in pods.items():
+    for key, (pod, _) in pods.items():
         cells: list[Cell | str] = [key]
         for name in used:
             cells.append(amount(name, pod.requests.get(name, 0)))

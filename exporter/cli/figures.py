@@ -1,5 +1,6 @@
 """Amounts as the reports show them, in tables and in JSON."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE, Amounts, is
 from exporter.cli.terminal import GREEN, RED, YELLOW, Cell, Screen
 
 _BAR = 5
+_WIDE = 130
 _UNITS = ("", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei")
 
 
@@ -69,6 +71,17 @@ def bar(screen: Screen, share: float) -> Cell:
     full, empty = "█░" if screen.blocks else "#."
     style = RED if share >= 0.9 else YELLOW if share >= 0.75 else GREEN
     return Cell(f"{full * filled}{empty * (_BAR - filled)} {share:4.0%}", style)
+
+
+def short_names(screen: Screen, nodes: Iterable[str]) -> dict[str, str]:
+    """On a narrow terminal, host names without their domain, if they stay distinct and are no addresses."""
+    hosts = {name: name.partition(".")[0] for name in nodes}
+    uses = Counter(hosts.values())
+    is_narrow = screen.width is not None and screen.width < _WIDE
+    return {
+        name: host if is_narrow and uses[host] == 1 and not host.isdigit() else name
+        for name, host in hosts.items()
+    }
 
 
 def in_base_units(amounts: Amounts) -> dict[str, float]:

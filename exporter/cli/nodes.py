@@ -1,7 +1,6 @@
 """`kube-headroom nodes`."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,11 +8,15 @@ from exporter.accounting.accounts import Account
 from exporter.accounting.pools import Pool
 from exporter.accounting.quantity import CPU, MEMORY, PODS, STANDARD, to_base
 from exporter.accounting.shapes import check_container_resource
-from exporter.api import kinds
 from exporter.cli.arguments import option
-from exporter.cli.figures import Totals, bar, brief, node_json, withdrawals
+from exporter.cli.figures import Totals, bar, brief, node_json, short_names, withdrawals
+from exporter.cli.placing import PLACING, cluster_of
 from exporter.cli.reports import PoolReport, not_found
 from exporter.cli.terminal import BOLD, DIM, RED, YELLOW, Cell, Row, Screen, print_json
+from exporter.placement.cluster import finish
+from exporter.placement.judging import Outcome
+from exporter.placement.losses import Losses
+from exporter.placement.stranding import Stranded, by_node
 
 
 class _Group(NamedTuple):
@@ -49,7 +52,8 @@ class Nodes(PoolReport):
     )
 
     def run(self) -> int:
-        pools = self.chosen_pools(self.read([kinds.NODES, kinds.PODS]).statement())
+        statement = self.read(PLACING).statement()
+        pools = self.chosen_pools(statement)
         wanted = list(dict.fromkeys(self.resources))
         sorted_by = [] if self.sort == "name" else [self.sort]
         known = {name for pool in pools for name in pool.resources}.union(STANDARD)
@@ -57,11 +61,28 @@ class Nodes(PoolReport):
             if name not in known:
                 raise not_found("resource", name, known)
         groups = _arrange(pools, wanted, self.sort)
+        cluster = cluster_of(statement)
+        shown = [account.node.name for group in groups for account in group.accounts]
+        stranded = finish(by_node(cluster, Losses(cluster), shown))
+        pending = {state.value: len(waiting.pods) for state, waiting in statement.pending.items()}
         if self.output == "json":
-            print_json({"pools": [_pool_json(group, wanted) for group in groups]})
-        else:
-            _print_table(groups, wanted or list(dict.fromkeys([CPU, MEMORY, *sorted_by])))
+            print_json(
+                {"pools": [_pool_json(group, wanted, stranded) for group in groups], "pending": pending}
+            )
+            return 0
+        screen = Screen()
+        _print_table(screen, groups, wanted or list(dict.fromkeys([CPU, MEMORY, *sorted_by])), stranded)
+        if any(pending.values()):
+            screen.paragraph(_pending_line(pending), YELLOW if pending["unschedulable"] else "")
+        if statement.partial:
+            screen.paragraph(statement.partial, YELLOW)
         return 0
+
+
+def _pending_line(pending: Mapping[str, int]) -> str:
+    total = sum(pending.values())
+    states = ", ".join(f"{pods} {state.replace('_', ' ')}" for state, pods in pending.items() if pods)
+    return f"{'1 pod is' if total == 1 else f'{total} pods are'} pending: {states}. `pending` says why."
 
 
 def _machines(accounts: Sequence[Account]) -> list[Account]:
@@ -80,7 +101,7 @@ def _arrange(pools: Sequence[Pool], wanted: Sequence[str], order: str) -> list[_
     return groups if order == "name" else sorted(groups, key=lambda group: -group.totals.share(order))
 
 
-def _pool_json(group: _Group, wanted: Sequence[str]) -> dict[str, Any]:
+def _pool_json(group: _Group, wanted: Sequence[str], stranded: Mapping[str, Stranded]) -> dict[str, Any]:
     pool = group.pool
     resources = group.totals.as_json(wanted or pool.resources)
     for name, figures in resources.items():
@@ -92,18 +113,11 @@ def _pool_json(group: _Group, wanted: Sequence[str]) -> dict[str, Any]:
     nodes = []
     for account in group.accounts:
         reasons = list(pool.closed_because(account))
-        nodes.append(
-            node_json(account, wanted or account.resources) | {"open": not reasons, "reasons": reasons}
-        )
+        if_lost = stranded.get(account.node.name)
+        more = {"open": not reasons, "reasons": reasons, "stranded": if_lost and if_lost.by_reason}
+        nodes.append(node_json(account, wanted or account.resources) | more)
     taints = list(map(str, pool.taints))
     return {"name": pool.name, "os": pool.os, "taints": taints, "resources": resources, "nodes": nodes}
-
-
-def _short_names(accounts: Sequence[Account]) -> dict[str, str]:
-    """Host names without their domain, where that leaves them distinct and they are not addresses."""
-    hosts = {account.node.name: account.node.name.partition(".")[0] for account in accounts}
-    uses = Counter(hosts.values())
-    return {name: host for name, host in hosts.items() if uses[host] == 1 and not host.isdigit()}
 
 
 def _figures(screen: Screen, totals: Totals, resources: Sequence[str], style: str = "") -> list[Cell]:
@@ -129,20 +143,28 @@ def _swap(accounts: Sequence[Account]) -> str:
     return (brief(MEMORY, sum(known)) if any(known) else "-") + ("" if len(known) == len(accounts) else "?")
 
 
-def _status(pool: Pool, account: Account) -> Cell:
-    closed, missing = pool.closed_because(account), withdrawals(account.node)
+def _if_lost(stranded: Stranded | None) -> list[str]:
+    if stranded is None or not any(stranded.pods):
+        return []
+    certain = sum(stranded.pods) - stranded.by_reason[Outcome.UNCERTAIN]
+    return [f"strands {certain}" if certain else f"may strand {sum(stranded.pods)}"]
+
+
+def _status(pool: Pool, account: Account, stranded: Stranded | None) -> Cell:
+    closed, missing = pool.closed_because(account), withdrawals(account.node) + _if_lost(stranded)
     if closed or missing:
         return Cell(", ".join([*closed, *missing]), RED if closed else YELLOW)
     return Cell("ok", DIM)
 
 
-def _print_table(groups: Sequence[_Group], resources: Sequence[str]) -> None:
-    screen = Screen()
+def _print_table(
+    screen: Screen, groups: Sequence[_Group], resources: Sequence[str], stranded: Mapping[str, Stranded]
+) -> None:
     everyone = [account for group in groups for account in group.accounts]
     if not everyone:
         screen.line("No nodes.")
         return
-    names = _short_names(everyone) if screen.width and screen.width < 130 else {}
+    names = short_names(screen, [account.node.name for account in everyone])
     heading = ["POOL / NODE"]
     for name in resources:
         heading += [name.upper(), ""] if name == PODS else [name.upper(), "", "LIMIT "]
@@ -163,13 +185,13 @@ def _print_table(groups: Sequence[_Group], resources: Sequence[str]) -> None:
         all_open += open_nodes
         rows.append(summary(pool.name, accounts, totals, open_nodes))
         for account in accounts:
-            name = f"  {names.get(account.node.name, account.node.name)}"
+            name = f"  {names[account.node.name]}"
             rows.append(
                 [
                     name,
                     *_figures(screen, Totals.of([account]), resources),
                     _swap([account]),
-                    _status(pool, account),
+                    _status(pool, account, stranded.get(account.node.name)),
                 ]
             )
     if len(groups) > 1:
@@ -178,3 +200,5 @@ def _print_table(groups: Sequence[_Group], resources: Sequence[str]) -> None:
     screen.table("<" + ">" * len(heading) + "<", rows)
     screen.line()
     screen.line("Requests/allocatable.  + some pod has no limit, so this is a floor.  ? swap unknown.", DIM)
+    if any(any(found.pods) for found in stranded.values()):
+        screen.line("Strands: so many pods would find no node if it were lost. `can-drain` says why.", DIM)

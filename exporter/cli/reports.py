@@ -5,8 +5,10 @@ import sys
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from exporter.accounting.accounts import Account
 from exporter.accounting.ledger import Statement
 from exporter.accounting.pools import Pool, make_pools
+from exporter.accounting.selectors import Selector, parse_selector, selects
 from exporter.cli.arguments import option
 from exporter.cli.sources import ClusterCommand
 from exporter.errors import UserError
@@ -25,14 +27,29 @@ class Report(ClusterCommand):
 @dataclass(frozen=True)
 class PoolReport(Report):
     pools: list[str] = option("--pool", repeatable=True, metavar="NAME", help="only this pool; repeatable")
+    selector: Selector = option(
+        "-l",
+        "--selector",
+        type=parse_selector,
+        default=(),
+        metavar="SELECTOR",
+        help="only nodes with these labels, as in kubectl",
+    )
 
-    def chosen_pools(self, statement: Statement) -> list[Pool]:
-        pools = make_pools(statement.accounts.values())
-        names = [pool.name for pool in pools]
+    def chosen_accounts(self, statement: Statement) -> list[Account]:
+        accounts = statement.accounts.values()
+        names = {account.node.pool for account in accounts}
         for name in self.pools:
             if name not in names:
                 raise not_found("pool", name, names)
-        return [pool for pool in pools if not self.pools or pool.name in self.pools]
+        in_pools = [account for account in accounts if not self.pools or account.node.pool in self.pools]
+        return [account for account in in_pools if selects(self.selector, account.node.labels)]
+
+    def chosen_pools(self, statement: Statement) -> list[Pool]:
+        """Each has only its chosen nodes, but the character of the whole pool."""
+        chosen = {account.node.name for account in self.chosen_accounts(statement)}
+        pools = [pool.narrowed(chosen) for pool in make_pools(statement.accounts.values())]
+        return [pool for pool in pools if pool.accounts]
 
 
 def not_found(what: str, name: str, known: Collection[str]) -> UserError:

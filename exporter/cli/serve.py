@@ -5,12 +5,13 @@ import os
 import re
 import signal
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from exporter.accounting.nodes import Labelling
 from exporter.accounting.quantity import Amounts
 from exporter.accounting.shapes import parse_shape
-from exporter.api.kinds import KINDS
+from exporter.api.kinds import KINDS, PLACEMENT_KINDS
 from exporter.cli.arguments import NAME, label_key, option, whole_number
 from exporter.cli.sources import ClusterCommand
 from exporter.errors import UserError
@@ -63,6 +64,13 @@ class Serve(ClusterCommand):
         metavar="SECONDS",
         help="out of contact for longer, cluster series are withheld (default: %(default)s)",
     )
+    placement_interval: int = option(
+        "--placement-interval",
+        type=whole_number(0),
+        default=60,
+        metavar="SECONDS",
+        help="the least time between passes that find stranded pods; 0 for none (default: %(default)s)",
+    )
     address: tuple[str, int] = option(
         "--web.listen-address",
         type=_address,
@@ -98,12 +106,14 @@ class Serve(ClusterCommand):
         from exporter.live.follow import Follower
         from exporter.live.view import ClusterView
         from exporter.metrics.exposition import Exposition
+        from exporter.metrics.passes import Passes
         from exporter.web.app import make_app
         from exporter.web.guard import Guard
         from exporter.web.server import Work, run_server
 
         guard = Guard(self.web_config)
-        kinds = [kind for kind in KINDS if kind.watched]
+        unwanted = [] if self.placement_interval else PLACEMENT_KINDS
+        kinds = [kind for kind in KINDS if kind.watched and kind not in unwanted]
         works: list[Work] = []
         if self.is_live:
             follower = Follower(
@@ -117,7 +127,10 @@ class Serve(ClusterCommand):
             works.append(follower.run)
         else:
             view = ClusterView(self.read(kinds), {})
-        exposition = Exposition(view, kept_labels=self.labelling.kept, shapes=shapes)
+        passes = Passes(view, interval=self.placement_interval)
+        exposition = Exposition(view, kept_labels=self.labelling.kept, shapes=shapes, passes=passes)
+        if self.placement_interval:
+            works.append(partial(passes.run, exposition.give_way))
         app = make_app(view, exposition, guard, origin=origin)
         gc.freeze()
         with logs.writing(self.log_level, self.log_format):

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import sys
+import textwrap
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
@@ -46,6 +47,19 @@ class Screen:
     def line(self, text: str = "", style: str = "") -> None:
         print(self._paint(printable(text), style))
 
+    def paragraph(self, text: str, style: str = "") -> None:
+        print("\n".join(self._wrapped(Cell(printable(text), style))))
+
+    def _wrapped(self, cell: Cell) -> list[str]:
+        """Broken between words to fit a terminal, with further lines indented."""
+        indent = " " * (len(cell.text) - len(cell.text.lstrip()) + 2)
+        lines = (
+            textwrap.wrap(cell.text, self.width, subsequent_indent=indent, break_on_hyphens=False)
+            if self.width
+            else []
+        )
+        return [self._paint(line, cell.style) for line in lines or [cell.text]]
+
     def table(self, align: str, rows: Iterable[Row]) -> None:
         """`align` has < or > for each column. The first row is the heading.
 
@@ -67,7 +81,7 @@ class Screen:
         lines = []
         for number, row in enumerate(table):
             if isinstance(row, Cell):
-                lines.append(self._paint(printable(row.text), row.style))
+                lines += self._wrapped(_clean(row))
                 continue
             texts = [_shorten(row[0].text, widths[0]), *(cell.text for cell in row[1:])]
             cells = [
@@ -75,7 +89,10 @@ class Screen:
                 for text, cell, side, width in zip(texts, row, align, widths, strict=True)
             ]
             if droppable and number and self.width and start + len(texts[-1]) > self.width and texts[-1]:
-                lines += [gap.join(cells[:-1]).rstrip(), f"    {cells[-1]}"]
+                lines += [
+                    gap.join(cells[:-1]).rstrip(),
+                    *self._wrapped(Cell(f"    {texts[-1]}", row[-1].style)),
+                ]
             else:
                 lines.append(gap.join(cells).rstrip())
         print("\n".join(lines))

@@ -53,9 +53,18 @@ class Follower:
                 return await stack.enter_async_context(aclosing(client))
 
             group.create_task(self._follow_version(await connect()))
-            for store in self._stores:
-                feed, health = Feed(await connect(), store.kind), self.view.health[store.kind.resource]
-                group.create_task(Informer(feed, store, health, watch_timeout=self._watch_timeout).run())
+            for required in (True, False):
+                for store in self._stores:
+                    if store.kind.required is required:
+                        feed, health = (
+                            Feed(await connect(), store.kind),
+                            self.view.health[store.kind.resource],
+                        )
+                        group.create_task(
+                            Informer(feed, store, health, watch_timeout=self._watch_timeout).run()
+                        )
+                while not self.view.usable:  # noqa: ASYNC110  # The other kinds must not delay the first sync.
+                    await asyncio.sleep(0.05)
 
     async def _follow_version(self, client: Client) -> None:
         while True:

@@ -24,6 +24,11 @@ class ClusterView:
     def usable(self) -> bool:
         return all(health.usable for health in self.health.values() if health.required)
 
+    @property
+    def has_tried_all(self) -> bool:
+        """Whether every kind has been listed, or has failed to be."""
+        return all(health.lists or health.failing for health in self.health.values())
+
     async def statement(self) -> Statement | None:
         """With all that has arrived by now, or None while blind. `up` then speaks of the same instant."""
         await self.batcher.hurry()

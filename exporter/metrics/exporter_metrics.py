@@ -39,7 +39,7 @@ EXPORTER_METRICS: list[Declaration[ClusterView]] = [
     ),
     Declaration(
         "headroom_informer_objects",
-        "Nodes, and unfinished pods, that are held.",
+        "Objects that are held. Finished pods are not.",
         ("kind",),
         lambda view: [((kind,), len(table)) for kind, table in view.ledger.tables.items()],
     ),

@@ -5,24 +5,47 @@ from collections.abc import Mapping, Sequence
 
 from prometheus_client import ProcessCollector, generate_latest
 
+from exporter.accounting.accounts import Account
 from exporter.accounting.ledger import Statement
 from exporter.accounting.pools import Pool, Pools
 from exporter.accounting.quantity import Amounts
 from exporter.live.view import ClusterView
+from exporter.metrics.cached_lines import CachedLines
 from exporter.metrics.collector import DeclaredCollector
-from exporter.metrics.declarations import CLUSTER_METRICS, POOL_LABELS, node_metrics, pool_metrics
+from exporter.metrics.declarations import (
+    CLUSTER_METRICS,
+    NODE_LABELS,
+    POOL_LABELS,
+    node_metrics,
+    pool_metrics,
+)
 from exporter.metrics.exporter_metrics import EXPORTER_METRICS
-from exporter.metrics.node_lines import NodeLines
+from exporter.metrics.passes import NODE_STRANDED, PASS_METRICS, ZONE_STRANDED, Pass, Passes
 from exporter.metrics.segments import Segment, gzip_of
 from exporter.pacing import paced
 
 
 class Exposition:
     def __init__(
-        self, view: ClusterView, *, kept_labels: Sequence[str], shapes: Mapping[str, Amounts]
+        self,
+        view: ClusterView,
+        *,
+        kept_labels: Sequence[str],
+        shapes: Mapping[str, Amounts],
+        passes: Passes | None = None,
     ) -> None:
         self._view = view
-        self._node_lines = NodeLines(node_metrics(kept_labels))
+        self._passes = passes
+        self._nodes = CachedLines(
+            node_metrics(kept_labels),
+            NODE_LABELS,
+            lambda account: (account.node.name, account.node.pool),
+            Account.differs_only_in_totals,
+        )
+        self._node_losses = CachedLines([NODE_STRANDED], NODE_LABELS, lambda found: (found.place, found.pool))
+        self._zone_losses = CachedLines(
+            [ZONE_STRANDED], ("zone", "pool"), lambda found: (found.place, found.pool)
+        )
         self._pools = Pools()
         self._pool_metrics = pool_metrics(shapes)
         self._exporter = DeclaredCollector(EXPORTER_METRICS, {(): view})
@@ -40,16 +63,25 @@ class Exposition:
                 self._latest = self._started, await self._render()
             return self._latest[1]
 
+    async def give_way(self) -> None:
+        """For work in the background: let all else run, and wait for any scrape that is being made."""
+        await asyncio.sleep(0)
+        async with self._rendering:
+            pass
+
     async def _render(self) -> bytes:
         statement = await self._view.statement()
         # Nothing is awaited in between, so the verdict on freshness is about these very figures.
-        about_us = Segment(generate_latest(self._exporter) + generate_latest(self._process))
+        segments = [Segment(generate_latest(self._exporter) + generate_latest(self._process))]
         if statement is None:
-            return gzip_of([about_us])
-        await paced(self._node_lines.update(statement.accounts))
+            return gzip_of(segments)
+        await paced(self._nodes.update(statement.accounts))
+        segments += self._nodes.segments()
         # These grow with pools and namespaces, and the library encodes them in one go.
-        summaries = await asyncio.to_thread(self._summaries, statement)
-        return gzip_of([about_us, *self._node_lines.segments(), Segment(summaries)])
+        segments.append(Segment(await asyncio.to_thread(self._summaries, statement)))
+        if self._passes and self._passes.latest:
+            segments += await self._losses(self._passes.latest, statement)
+        return gzip_of(segments)
 
     def _summaries(self, statement: Statement) -> bytes:
         pools: dict[tuple[str, ...], Pool] = {
@@ -57,3 +89,10 @@ class Exposition:
         }
         by_pool = generate_latest(DeclaredCollector(self._pool_metrics, pools, POOL_LABELS))
         return by_pool + generate_latest(DeclaredCollector(CLUSTER_METRICS, {(): statement}))
+
+    async def _losses(self, latest: Pass, statement: Statement) -> list[Segment]:
+        still_there = {name: found for name, found in latest.nodes.items() if name in statement.accounts}
+        await paced(self._node_losses.update(still_there))
+        await paced(self._zone_losses.update(latest.zones))
+        about = Segment(generate_latest(DeclaredCollector(PASS_METRICS, {(): latest})))
+        return [*self._node_losses.segments(), *self._zone_losses.segments(), about]

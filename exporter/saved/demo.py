@@ -7,6 +7,10 @@ from typing import Any, NamedTuple
 Object = dict[str, Any]
 
 _GI = 2**30
+_TEMPLATE_HASH = "6d4cf56db6"
+_POOL = "eks.amazonaws.com/nodegroup"
+_HOST = "kubernetes.io/hostname"
+_ZONE = "topology.kubernetes.io/zone"
 _ZONES = ("eu-west-1a", "eu-west-1b", "eu-west-1c")
 
 
@@ -61,11 +65,20 @@ _DAEMONS = {
     "kube-system/kube-proxy": _spec(_container("kube-proxy", "100m")),
     "monitoring/node-exporter": _spec(_container("node-exporter", "50m 64Mi", "250m 128Mi")),
 }
-_TRAINER = _spec(_container("trainer", "16 64Gi 2", "16 64Gi 2"))
 _TRANSCODE = _spec(_container("ffmpeg", "3 5Gi", "4 6Gi"))
+_OTHER_DNS = {"topologyKey": _HOST, "labelSelector": {"matchLabels": {"app": "coredns"}}}
+_ONE_DNS_A_NODE = {
+    "affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [_OTHER_DNS]}}
+}
+_ON_GPUS = {"tolerations": [{"key": "nvidia.com/gpu", "operator": "Exists"}]}
 # Name, pool, replicas and spec. Replicas go round the pool's nodes.
-_WORKLOADS = (
-    ("kube-system/coredns", "system", 3, _spec(_container("coredns", "100m 70Mi", "- 170Mi"))),
+_WORKLOADS: tuple[tuple[str, str, int, Object], ...] = (
+    (
+        "kube-system/coredns",
+        "system",
+        3,
+        _spec(_container("coredns", "100m 70Mi", "- 170Mi")) | _ONE_DNS_A_NODE,
+    ),
     ("monitoring/prometheus", "system", 2, _spec(_container("prometheus", "1 4Gi", "1500m 6Gi"))),
     ("shop/storefront", "general", 10, _spec(_container("web", "1 2Gi", "2 3Gi"), init=(_MESH,))),
     (
@@ -82,10 +95,9 @@ _WORKLOADS = (
         4,
         _spec(_container("indexer", "2 12Gi", "4 16Gi"), _container("log-tail")),
     ),
-    ("data/postgres", "general", 2, _spec(_container("postgres", "1500m 8Gi", "1500m 8Gi"))),
     ("media/transcode", "batch", 13, _TRANSCODE),
-    ("ci/runner", "batch", 3, _spec(_container("build", "2 4Gi"))),
-    ("ml/trainer", "gpu", 3, _TRAINER),
+    ("ci/runner", "batch", 3, _spec(_container("build", "2 4Gi")) | {"volumes": [{"emptyDir": {}}]}),
+    ("ml/trainer", "gpu", 3, _spec(_container("trainer", "16 64Gi 2", "16 64Gi 2")) | _ON_GPUS),
 )
 
 
@@ -107,9 +119,10 @@ def _node(pool: _Pool, index: int) -> Object:
     if swap := _SWAP_GI.get((pool.name, index)):
         info["swap"] = {"capacity": swap * _GI}
     labels = {
-        "eks.amazonaws.com/nodegroup": pool.name,
+        _POOL: pool.name,
         "node.kubernetes.io/instance-type": pool.instance_type,
-        "topology.kubernetes.io/zone": _ZONES[index % 3],
+        _HOST: _node_name(pool, index),
+        _ZONE: _ZONES[index % 3],
         "kubernetes.io/arch": "amd64",
     }
     conditions = [
@@ -148,16 +161,54 @@ def _node(pool: _Pool, index: int) -> Object:
 def _pod(workload: str, seed: object, spec: Object, owner: str = "ReplicaSet", **status: Any) -> Object:
     namespace, name = workload.split("/")
     suffix = hashlib.sha256(f"{workload}{seed}".encode()).hexdigest()[:5]
-    owners = [{"kind": owner, "controller": True}]
+    labels = {"app": name, "pod-template-hash": _TEMPLATE_HASH}
+    controller = f"{name}-{_TEMPLATE_HASH}" if owner == "ReplicaSet" else name
+    owners = [{"kind": owner, "name": controller, "controller": True}] if owner else []
+    name = f"{name}-{seed if owner == 'StatefulSet' else suffix}"
     return {
         "kind": "Pod",
-        "metadata": {"namespace": namespace, "name": f"{name}-{suffix}", "ownerReferences": owners},
+        "metadata": {"namespace": namespace, "name": name, "labels": labels, "ownerReferences": owners},
         "spec": spec,
         "status": {"phase": "Running" if "nodeName" in spec else "Pending", **status},
     }
 
 
+def _postgres(ordinal: int, node: str) -> Iterator[Object]:
+    """One replica has a zonal disk, and the other a disk in its node."""
+    name = f"data-postgres-{ordinal}"
+    key, value = (_HOST, node) if ordinal else (_ZONE, _ZONES[0])
+    terms = [{"matchExpressions": [{"key": key, "operator": "In", "values": [value]}]}]
+    reach = {"nodeAffinity": {"required": {"nodeSelectorTerms": terms}}}
+    yield {"kind": "PersistentVolume", "metadata": {"name": name}, "spec": reach}
+    yield {
+        "kind": "PersistentVolumeClaim",
+        "metadata": {"namespace": "data", "name": name},
+        "spec": {"volumeName": name},
+    }
+    spec = _spec(_container("postgres", "1500m 8Gi", "1500m 8Gi"))
+    volumes = [{"persistentVolumeClaim": {"claimName": name}}]
+    yield _pod("data/postgres", ordinal, {**spec, "volumes": volumes, "nodeName": node}, "StatefulSet")
+
+
+def _special_cases() -> Iterator[Object]:
+    """With the rest, these give a drain each outcome that it can have."""
+    general = [_node_name(_POOLS[1], index) for index in range(_POOLS[1].nodes)]
+    for ordinal in range(2):
+        yield from _postgres(ordinal, general[ordinal])
+    small = _spec(_container("main", "10m 16Mi", "10m 16Mi"))
+    yield _pod("shop/debug", 0, {**small, "nodeName": general[2]}, owner="")
+    yield _pod("data/report", 0, {**small, "nodeName": general[2], "schedulerName": "batch-scheduler"}, "Job")
+    yield _pod("kube-system/overprovisioning", 1, {**small, "nodeName": general[2], "priority": -1000})
+    budget = {"maxUnavailable": 0, "selector": {"matchLabels": {"app": "prometheus"}}}
+    yield {
+        "kind": "PodDisruptionBudget",
+        "metadata": {"namespace": "monitoring", "name": "prometheus"},
+        "spec": budget,
+    }
+
+
 def demo_objects() -> Iterator[Object]:
+    yield from _special_cases()
     for pool in _POOLS:
         names = [_node_name(pool, index) for index in range(pool.nodes)]
         for index, node in enumerate(names):
@@ -166,13 +217,14 @@ def demo_objects() -> Iterator[Object]:
                 yield _pod(workload, node, {**spec, "nodeName": node}, "DaemonSet")
         for workload, home, replicas, spec in _WORKLOADS:
             for replica in range(replicas if home == pool.name else 0):
-                yield _pod(workload, replica, {**spec, "nodeName": names[replica % pool.nodes]})
+                placed = {"nodeName": names[replica % pool.nodes], "nodeSelector": {_POOL: home}}
+                yield _pod(workload, replica, spec | placed)
     refused = [{"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}]
     for replica in range(2):
         yield _pod(
             "ml/finetune",
             replica,
-            _spec(_container("trainer", "32 128Gi 4", "32 128Gi 4")),
+            _spec(_container("trainer", "32 128Gi 4", "32 128Gi 4")) | _ON_GPUS,
             conditions=refused,
         )
     yield _pod("media/transcode", "gated", {**_TRANSCODE, "schedulingGates": [{"name": "example.com/quota"}]})

@@ -1,3 +1,6 @@
 - apiGroups: ['']
-  resources: [nodes, pods]
+  resources: [nodes, pods, namespaces, persistentvolumeclaims, persistentvolumes]
+  verbs: [list, watch]
+- apiGroups: [storage.k8s.io]
+  resources: [csinodes]
   verbs: [list, watch]

@@ -1,0 +1,142 @@
+"""A statement made ready for questions."""
+
+from collections.abc import Callable, Generator, Iterable, Mapping
+from statistics import fmean
+from typing import TypeVar
+
+from exporter.accounting.accounts import total
+from exporter.accounting.ledger import Statement
+from exporter.accounting.quantity import PODS, Amounts
+from exporter.accounting.records import PodRecord
+from exporter.placement.constraints import Constraints
+from exporter.placement.filters import volumes
+from exporter.placement.nodesets import Nodes, members
+from exporter.placement.room import Column, Room
+from exporter.placement.rules import Pod, Rules, topics_of
+from exporter.placement.scene import Scene
+from exporter.placement.state import State
+from exporter.placement.tallies import Move
+
+T = TypeVar("T")
+
+Steps = Generator[None, None, T]  # Work that yields often, so that a server can go on serving meanwhile.
+
+
+def finish(steps: Steps[T]) -> T:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as stop:
+            result: T = stop.value
+            return result
+
+
+class Cluster:
+    def __init__(self, statement: Statement, decode: Callable[[bytes], Constraints]) -> None:
+        self.statement = statement
+        self.scene = Scene(statement)
+        self.index = self.scene.index
+        self.root = State(Room({}, len(self.index.nodes)), self.index.all)  # As things are.
+        self.yielded: dict[
+            int, Amounts
+        ] = {}  # By node, what pods of negative priority hold. It counts as free.
+        self._typical: dict[str, float] = {}  # By resource, the mean over the nodes that have it.
+        self._decode = decode
+        self._constraints: dict[bytes, Constraints] = {}
+        self._rules: dict[tuple[int, str], Rules] = {}
+
+    def prepare(self, newcomers: Iterable[Constraints] = ()) -> Steps[None]:
+        """Call this once, before any question. `newcomers` are the pods in manifests."""
+        for constraints in newcomers:
+            self._meet(constraints)
+        free = []
+        for number in range(len(self.scene.accounts)):
+            free.append(self._move_in(number))
+            yield
+        for waiting in self.statement.pending.values():
+            for record in waiting.pods.values():
+                self.constraints(record)
+                yield
+        for resource in sorted({name for amounts in free for name in amounts}):
+            self.root.room[resource] = Column([amounts.get(resource, 0) for amounts in free])
+            offered = [
+                node.allocatable[resource] for node in self.index.nodes if resource in node.allocatable
+            ]
+            self._typical[resource] = fmean(offered) if offered else float("inf")
+            yield
+
+    def _move_in(self, number: int) -> Amounts:
+        """Journal a node's pods, and return what it has free. That is negative if it is overbooked."""
+        account = self.scene.accounts[number]
+        nominees = {key: record for key, record in account.nominees.items() if not record.standing.yields}
+        with_volumes, yielding = {}, []
+        for key, record in (account.pods | nominees if nominees else account.pods).items():  # type: ignore[operator]
+            constraints = self.constraints(record)
+            self.root.journal.write(topics_of(self.scene, constraints), Move(constraints, number, 1))
+            if constraints.claims or constraints.new_volumes:
+                with_volumes[key] = constraints
+            if record.standing.yields:
+                yielding.append(record.footprint.requests)
+        free = total(
+            [
+                account.node.allocatable,
+                *yielding,
+                volumes.slots_free(self.scene, account.node.name, with_volumes),
+            ]
+        )
+        for booked in (account.requests, *(record.footprint.requests for record in nominees.values())):
+            for resource, amount in booked.items():
+                free[resource] = free.get(resource, 0) - amount
+        if yielding:
+            self.yielded[number] = total(yielding)
+        return free
+
+    def _meet(self, constraints: Constraints) -> None:
+        self.scene.namespaces.add(constraints.namespace)
+        for term in constraints.anti_affinity:
+            self.scene.anti_affinities[term] = None
+
+    def constraints(self, record: PodRecord) -> Constraints:
+        data = record.standing.constraints
+        if data not in self._constraints:
+            self._constraints[data] = self._decode(data)
+            self._meet(self._constraints[data])
+        return self._constraints[data]
+
+    def pod(
+        self, key: str, record: PodRecord, home: int | None = None, constraints: Constraints | None = None
+    ) -> Pod:
+        """`constraints` are for a newcomer, and must outlive this cluster."""
+        constraints = constraints or self.constraints(record)
+        os = (
+            constraints.os if home is None else self.index.nodes[home].os
+        )  # Where it runs is the best evidence.
+        rules = self._rules.get((id(constraints), os))
+        if rules is None:
+            known = constraints if os == constraints.os else constraints._replace(os=os)
+            rules = self._rules[id(constraints), os] = Rules(self.scene, known)
+        requests = record.footprint.requests
+        return Pod(key, record, rules, {**requests, **rules.slots} if rules.slots else requests, home)
+
+    def residents(self, nodes: Nodes) -> Iterable[tuple[str, PodRecord, int]]:
+        for number in members(nodes):
+            pods: Mapping[str, PodRecord] = self.scene.accounts[number].pods
+            for key in sorted(pods):  # The same state must give the same answer, however it came about.
+                yield key, pods[key], number
+
+    def neighbours(self, namespace: str) -> list[Constraints]:
+        """One for each pod of the namespace, pending ones included."""
+        bound = [move.pod for move in self.root.journal.read(namespace, None) if not move.pod.nominated]
+        pending = [record for waiting in self.statement.pending.values() for record in waiting.pods.values()]
+        return bound + [
+            self.constraints(record) for record in pending if record.standing.namespace == namespace
+        ]
+
+    def bulk(self, needs: Amounts) -> tuple[float, str]:
+        """The largest share of a typical node that these needs take, and of which resource."""
+        share, bulkiest = 0.0, PODS
+        for resource, amount in needs.items():
+            part = amount / self._typical.get(resource, 1)
+            if part > share:
+                share, bulkiest = part, resource
+        return share, bulkiest

@@ -1,0 +1,88 @@
+"""A pod's constraints as checks. They are worked out once, and shared by the pods that have the same."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from exporter.accounting.quantity import Amounts
+from exporter.accounting.records import PodRecord
+from exporter.placement.constraints import Constraints
+from exporter.placement.filters import (
+    cordon,
+    host_ports,
+    machines,
+    node_affinity,
+    pod_affinity,
+    spread,
+    taints,
+    volumes,
+)
+from exporter.placement.filters.checks import Changing, Doubt, Finding, Fixed
+from exporter.placement.nodesets import Nodes
+from exporter.placement.scene import Scene
+from exporter.placement.tallies import EVERY_POD, Topic
+
+Filter = Callable[[Scene, Constraints], Iterable[Finding]]
+
+# The order of the scheduler's default profile. A node counts under the first filter that refuses it.
+BEFORE_RESOURCES: list[Filter] = [
+    node_affinity.named_nodes,
+    cordon.findings,
+    taints.findings,
+    node_affinity.findings,
+    machines.findings,
+    host_ports.findings,
+]
+AFTER_RESOURCES: list[Filter] = [volumes.findings, spread.findings, pod_affinity.findings]
+
+
+class Rules:
+    __slots__ = ("allowed", "changing", "constraints", "doubts", "slots", "topics")
+
+    def __init__(self, scene: Scene, constraints: Constraints) -> None:
+        self.constraints = constraints
+        self.topics = topics_of(scene, constraints)
+        self.slots = (
+            volumes.slots_needed(scene, constraints)
+            if constraints.claims or constraints.new_volumes
+            else None
+        )
+        self.changing: tuple[Changing, ...] = ()
+        self.doubts = constraints.doubts
+        allowed = scene.index.all
+        for examine in BEFORE_RESOURCES + AFTER_RESOURCES:
+            for finding in examine(scene, constraints):
+                if isinstance(finding, Fixed):
+                    allowed &= finding.nodes
+                elif isinstance(finding, Doubt):
+                    self.doubts += (finding.text,)
+                else:
+                    self.changing += (finding,)
+        self.allowed = scene.once(_shared, allowed)  # The nodes that pass every fixed check.
+
+
+def _shared(_: Scene, nodes: Nodes) -> Nodes:
+    return nodes
+
+
+def topics_of(scene: Scene, pod: Constraints) -> tuple[Topic, ...]:
+    """Under which a pod's moves are journalled."""
+    topics: tuple[Topic, ...] = (pod.namespace, EVERY_POD, *pod.anti_affinity)
+    if pod.ports or pod.claims:
+        topics += (*host_ports.topics(pod), *volumes.topics(scene, pod))
+    return topics
+
+
+class Pod(NamedTuple):
+    """One pod in a question."""
+
+    key: str
+    record: PodRecord
+    rules: Rules
+    needs: Amounts  # Its requests, and slots for its volumes.
+    home: int | None = None  # The node that it is on.
+    pinned: int | None = None  # The one node that it is for, as a new DaemonSet pod is.
+
+    @property
+    def likeness(self) -> tuple[int, int, int | None]:
+        """Pods with the same are treated the same in any state."""
+        return id(self.rules), id(self.record.footprint), self.pinned
