@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from grafana_foundation_sdk.builders.dashboard import Dashboard
 
 from grafana import panels
-from grafana.panels import FULLNESS, Column, Panel, figure, graph, grid, timeline
+from grafana.panels import ANY_IS_BAD, FULLNESS, Column, Panel, figure, graph, grid, timeline
 from grafana.queries import NODE, fresh, resource
 
 _FLOOR = "limits: UNBOUNDED, declared part only"
@@ -61,6 +61,12 @@ def node() -> Dashboard:
         ),
         figure(
             "Swap", "Unknown where the kubelet is too old to tell.", _of_node("swap_capacity_bytes"), "bytes"
+        ),
+        figure(
+            "Stranded if lost",
+            "Its pods that would find no other node. `can-drain NODE` names them.",
+            f"sum({_of_node('stranded_pods', by='reason')})",
+            steps=ANY_IS_BAD,
         ),
         figure("Could swap", "Pods that LimitedSwap would let swap.", _of_node("swap_eligible_pods")),
     ]

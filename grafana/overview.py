@@ -3,7 +3,7 @@
 from grafana_foundation_sdk.builders.dashboard import Dashboard
 
 from grafana import panels
-from grafana.panels import ANY_IS_BAD, FULLNESS, NEGATIVE_IS_BAD, Column, Panel, bars, figure, graph, grid
+from grafana.panels import ANY_IS_BAD, FULLNESS, NEUTRAL, Column, Panel, bars, figure, graph, grid
 from grafana.queries import CLUSTER, POOL, fresh, of_replicas, resource
 
 _PRESSURE = 'condition=~"(Memory|Disk|PID)Pressure"'
@@ -99,18 +99,36 @@ def _pools() -> Panel:
         columns += [
             Column(f"{title} booked", _booked(name), "percentunit", FULLNESS),
             Column(f"{title}: largest gap", _of_pool("largest_free", name), unit),
-            *(
-                Column(
-                    f"{title} after {lost} loss",
-                    _of_pool("free_after_loss", name, f'domain="{lost}"'),
-                    unit,
-                    NEGATIVE_IS_BAD,
-                )
-                for lost in ("node", "zone")
-            ),
         ]
-    about = "The largest gap is the most that one pod could get. A loss can strand pods even above 0."
+    about = "The largest gap is the most that one pod could get."
     return grid("Pools", about, columns, empty="-")
+
+
+def _losses() -> list[Panel]:
+    def table(what: str, about: str) -> Panel:
+        def stranded(reason: str) -> str:
+            return fresh(f"{what}_stranded_pods", f"{what}, pool", POOL, f'reason="{reason}"')
+
+        worst = f"topk(50, {stranded('room')} + {stranded('rules')} + {stranded('uncertain')} / 1e6 > 0)"
+        columns = [
+            Column(title, f"{stranded(reason)} and {worst}", "none", steps)
+            for title, reason, steps in (
+                ("No room", "room", ANY_IS_BAD),
+                ("Against their rules", "rules", ANY_IS_BAD),
+                ("Uncertain", "uncertain", NEUTRAL),
+            )
+        ]
+        return grid(
+            f"{what.capitalize()}s that cannot be lost",
+            about,
+            columns,
+            empty="None reported: check that Data is fresh",
+        )
+
+    return [
+        table("node", "Pods that would find no other node, for the 50 worst. `can-drain NODE` names them."),
+        table("zone", "Pods that would find no node outside the zone. `can-drain --zone ZONE` names them."),
+    ]
 
 
 def _nodes() -> list[Panel]:
@@ -180,6 +198,7 @@ def overview() -> Dashboard:
             (4, _summary()),
             (4, _room()),
             (8, [_pools()]),
+            (8, _losses()),
             (8, booked),
             (9, _nodes()),
             (7, pending),

@@ -26,7 +26,6 @@ NODE_UID = "kube-headroom-node"
 NEUTRAL: Steps = [(None, "text")]
 ANY_IS_BAD: Steps = [(None, "text"), (1, "red")]
 FULLNESS: Steps = [(None, "text"), (0.75, "orange"), (0.9, "red")]
-NEGATIVE_IS_BAD: Steps = [(None, "red"), (0, "text")]
 
 _SOURCE = options.DataSourceRef(type_val="prometheus", uid="${datasource}")
 _NODE_LINK = {
@@ -174,7 +173,8 @@ def board(
     result.with_variable(pools.all_value(".*").current(model.VariableOption(text="All", value="$__all")))
     number = 0
     for height, panels in rows:
-        for panel in panels:
+        width, spare = divmod(24, len(panels))
+        for position, panel in enumerate(panels):
             number += 1
-            result.with_panel(panel.id(number).height(height).span(24 // len(panels)))
+            result.with_panel(panel.id(number).height(height).span(width + (position < spare)))
     return result

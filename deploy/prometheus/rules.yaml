@@ -46,14 +46,14 @@ groups:
         unless on (cluster) headroom_up == 1
         and on (cluster) max_over_time(headroom_up[15m]) == 1
       )
-  - record: pool:headroom_free_after_node_loss:max
+  - record: pool:headroom_stranded_for_room:max
     expr: |
-      max by (cluster, pool, resource) (
-        (headroom_pool_free_after_loss{domain="node", resource=~"cpu|memory|pods"})
+      max by (cluster, pool) (
+        (headroom_node_stranded_pods{reason="room"} unless on (cluster, job, instance, pool) headroom_pool_info{autoscaler="karpenter"})
         and on (cluster, job, instance) headroom_up == 1
       )
       or (
-        pool:headroom_free_after_node_loss:max
+        pool:headroom_stranded_for_room:max
         unless on (cluster) headroom_up == 1
         and on (cluster) max_over_time(headroom_up[15m]) == 1
       )
@@ -132,12 +132,12 @@ groups:
       severity: warning
   - alert: HeadroomPoolCannotLoseNode
     annotations:
-      description: After losing one node, pool {{ $labels.pool }} would have {{ $value | humanize }} of {{ $labels.resource
-        }} free.
+      description: Losing one node of pool {{ $labels.pool }} would leave up to {{ $value }} pods with no node that
+        has the room.
       runbook: docs/alerts.md#headroompoolcannotlosenode
       summary: A pool lacks the room for the loss of a node.
     expr: |
-      pool:headroom_free_after_node_loss:max{pool!~"control-plane"} < 0
+      pool:headroom_stranded_for_room:max{pool!~"control-plane"} > 0
       and on (cluster, pool) pool:headroom_nodes:count >= 2
     for: 1h
     labels:

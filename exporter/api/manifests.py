@@ -110,7 +110,7 @@ def read_manifest(
     admitted = admit(pod, statement.objects)
     _as_its_controller_makes_it(pod, workload)
     count = _replicas(kind, spec) if replicas is None else replicas
-    constraints = _constraints(pod, statement, admitted.doubts, several=count != 1 and kind != "Pod")
+    constraints = _constraints(pod, statement, admitted.doubts, several=(count or 1) > 1)
     placed = decode_pod(pod)
     assert placed
     manifest = Manifest(

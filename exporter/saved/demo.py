@@ -124,6 +124,7 @@ def _node(pool: _Pool, index: int) -> Object:
         _HOST: _node_name(pool, index),
         _ZONE: _ZONES[index % 3],
         "kubernetes.io/arch": "amd64",
+        "kubernetes.io/os": "linux",
     }
     conditions = [
         {

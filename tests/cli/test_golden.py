@@ -7,11 +7,13 @@ import pytest
 from tests.objects import headroom
 
 FOLDER = Path(__file__).parent.parent / "golden"
-VARYING = ("process_", "# HELP process_", "# TYPE process_", "headroom_build_info")
+VARYING = ("process_", "# HELP process_", "# TYPE process_", "headroom_build_info", "headroom_placement_")
 REPORTS = {
     "nodes": "nodes",
     "describe": "describe ip-10-0-18-71.eu-west-1.compute.internal",
     "fit": "fit cpu=2,memory=4Gi --count=5",
+    "can-drain": "can-drain --zone=eu-west-1c",
+    "pending": "pending",
 }
 
 
@@ -28,7 +30,9 @@ def golden(request):
 def test_metrics(serve, golden):
     exporter = serve("--demo", "--shape=large:cpu=2,memory=4Gi", "--node-label=kubernetes.io/arch")
     lines = [
-        line for line in exporter.synced().text.splitlines(keepends=True) if not line.startswith(VARYING)
+        line
+        for line in exporter.until(lambda scrape: "stranded_pods" in scrape.text).text.splitlines(keepends=True)
+        if not line.startswith(VARYING)
     ]
     # Nodes come in no particular order within a family.
     families = "".join(lines).split("# HELP ")[1:]

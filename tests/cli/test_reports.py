@@ -98,6 +98,7 @@ def test_nodes_json():
         "kubeletVersion": "v1.34.3",
         "schedulable": False,
         "open": False,
+        "stranded": {"room": 0, "rules": 0, "uncertain": 0},
         "reasons": ["PIDPressure"],
         "pressure": {"MemoryPressure": "false", "DiskPressure": "false", "PIDPressure": "true"},
         "swapBytes": 0,
@@ -163,7 +164,7 @@ def test_fit_says_what_runs_out():
     assert rows(report("fit", "cpu=1,memory=8Gi").stdout)["web"] == ["1/2", "4", "memory"]
 
 
-@pytest.mark.parametrize("arguments", [["nodes"], ["describe", DEMO_NODE], ["fit", "cpu=1"]])
+@pytest.mark.parametrize("arguments", [["nodes"], ["describe", DEMO_NODE], ["fit", "cpu=1"], ["pending"]])
 def test_colour_only_on_a_terminal_that_wants_it(terminal, arguments):
     assert "\x1b[" in terminal(*arguments, "--demo")
     for plain in (terminal(*arguments, "--demo", NO_COLOR="1"), headroom(*arguments, "--demo").stdout):
@@ -184,13 +185,17 @@ def test_long_names_fit_100_columns_and_stay_distinct(terminal, command):
     assert all(part in text for part in ("x7k2", "m4q9", "MemoryPressure, PIDPressure"))
 
 
-@pytest.mark.parametrize("arguments", [["nodes"], ["describe", "n"], ["fit", "cpu=1"], ["describe", "m"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [["nodes"], ["describe", "n"], ["fit", "cpu=1"], ["describe", "m"], ["can-drain", "n"], ["pending"]],
+)
 def test_text_from_the_cluster_cannot_drive_the_terminal(arguments):
     evil = "x\x1b[2J\x9b\n\u202e"
     cluster = as_list(
         node("n", pool=evil, taints=[taint(evil)], info={"kubeletVersion": evil}),
         node(f"m{evil}"),
         pod(evil, "n", containers=[container(evil)]),
+        pod(f"{evil}2", None, "99"),
     )
     done = report(*arguments, cluster=cluster)
     shown = done.stdout + done.stderr

@@ -23,8 +23,15 @@ def test_lint():
 def test_the_default_is_small_and_may_only_list_and_watch():
     objects = chart.by_kind()
     assert set(objects) == {"ServiceAccount", "ClusterRole", "ClusterRoleBinding", "Service", "Deployment"}
-    rules = [{"apiGroups": [""], "resources": ["nodes", "pods"], "verbs": ["list", "watch"]}]
-    assert objects["ClusterRole"]["rules"] == rules
+    rules = objects["ClusterRole"]["rules"]
+    assert all(rule["verbs"] == ["list", "watch"] for rule in rules)
+    assert {(*rule["apiGroups"], name) for rule in rules for name in rule["resources"]} == {
+        *(
+            ("", name)
+            for name in ("nodes", "pods", "namespaces", "persistentvolumes", "persistentvolumeclaims")
+        ),
+        ("storage.k8s.io", "csinodes"),
+    }
 
 
 def test_with_everything_on():

@@ -44,6 +44,7 @@ def prometheus(serve, start, tmp_path):
     ]
     prometheus = start(Prometheus(jobs))
     prometheus.wait_for(lambda: len(prometheus.values("headroom_up")) == 4)
+    prometheus.wait_for(lambda: len(prometheus.values("headroom_placement_duration_seconds")) == 3)
     return prometheus
 
 

@@ -12,7 +12,7 @@ from testbed.control_plane import ADMIN
 from testbed.processes import ROOT, output, run
 from testbed.prometheus import Prometheus, job
 from tests.deploy.installs import EVERYTHING, check_every_query
-from tests.objects import GI, conditions, node, pod
+from tests.objects import GI, conditions, node, owned, pod
 
 
 def operator_kind(kind):
@@ -58,7 +58,8 @@ def test_from_helm_install_to_an_alert(own_plane, serve, start):
     sick, well = (
         node(name, pool="p", zone=name, info={"swap": {"capacity": GI}}) for name in ("sick", "well")
     )
-    plane.create(sick, well, pod("bare", "sick", memory="1Gi"), pod("bounded", "well", limits=sizes))
+    pinned = owned(pod("pinned", "sick", memory="1Gi", nodeSelector={"topology.kubernetes.io/zone": "sick"}))
+    plane.create(sick, well, pinned, pod("bounded", "well", limits=sizes))
     token = kubectl(f"create token {template['spec']['serviceAccountName']}").strip()
     arguments = [
         *template["spec"]["containers"][0]["args"][1:],

@@ -27,8 +27,10 @@ def held(*spans):
 def healthy():
     """Ten nodes in pool p, all with kube-proxy's unbounded flag."""
     series = {'headroom_pending_requests{state="unschedulable",resource="pods"': 0}
-    series['headroom_pool_free_after_loss{pool="p",domain="node",resource="cpu"'] = 0
-    series['headroom_pool_free_after_loss{pool="p",domain="zone",resource="cpu"'] = -1
+    series['headroom_pool_free_after_loss{pool="p",domain="node",resource="cpu"'] = -1
+    series['headroom_zone_stranded_pods{pool="p",zone="z",reason="room"'] = 3
+    series['headroom_node_stranded_pods{node="n1",pool="p",reason="rules"'] = 1
+    series['headroom_node_stranded_pods{node="n1",pool="p",reason="uncertain"'] = 1
     for number in range(10):
         series |= node_series(f"n{number}")
     return series
@@ -40,6 +42,7 @@ def node_series(name, pool="p"):
         **{pressure(kind, name, pool): 0 for kind in ("Memory", "Disk", "PID")},
         f'headroom_node_condition{{{of},condition="Ready",status="unknown"': 0,
         f"headroom_node_swap_capacity_bytes{{{of}": 0,
+        loss(pool, name): 0,
         f'headroom_node_allocatable{{{of},resource="memory"': 100,
         f'headroom_node_limits{{{of},resource="memory"': 200,
         f'headroom_node_limit_unbounded{{{of},resource="memory"': 1,
@@ -50,8 +53,8 @@ def pressure(kind, name="n0", pool="p"):
     return f'headroom_node_condition{{node="{name}",pool="{pool}",condition="{kind}Pressure",status="true"'
 
 
-def loss(pool):
-    return f'headroom_pool_free_after_loss{{pool="{pool}",domain="node",resource="cpu"'
+def loss(pool, name="n0"):
+    return f'headroom_node_stranded_pods{{node="{name}",pool="{pool}",reason="room"'
 
 
 def swap(name):
@@ -85,18 +88,21 @@ SCENARIOS = {
         },
     ),
     "the only node of a pool": (
-        node_series("solo", "q") | {pressure("PID", "solo", "q"): 1, loss("q"): -1},
+        node_series("solo", "q") | {pressure("PID", "solo", "q"): 1, loss("q", "solo"): 1},
         {99: ["NodePIDPressure"]},
     ),
     "a silent kubelet": (
         {SILENT: held((5, 9), (20, 40))},
         {8: [], 24: [], 25: ["NodePressureUnknown"], 40: []},
     ),
-    "no room for a loss": ({loss("p"): -1}, {59: [], 60: ["PoolCannotLoseNode"]}),
+    "no room for a loss": ({loss("p"): 2, loss("p", "n1"): 1}, {59: [], 60: ["PoolCannotLoseNode"]}),
     "an ignored pool": (
-        node_series("c0", "control-plane") | node_series("c1", "control-plane") | {loss("control-plane"): -1},
+        node_series("c0", "control-plane")
+        | node_series("c1", "control-plane")
+        | {loss("control-plane", "c0"): 1},
         {99: []},
     ),
+    "a Karpenter pool": ({loss("p"): 1, 'headroom_pool_info{pool="p",autoscaler="karpenter"': 1}, {99: []}),
     "unschedulable": (
         {PENDING: held((5, 15), (20, 50))},
         {14: [], 34: [], 35: ["PodsUnschedulable"], 50: []},
@@ -234,7 +240,7 @@ def test_thresholds_are_chart_values(promtool, tmp_path):
     thresholds = {"lossIgnoredPools": r"p|spot-\d+", "memoryLimitRatio": 1.5, "memoryLimitFor": "5m"}
     rules = chart.rules(thresholds=thresholds, disabled=["HeadroomNodePIDPressure"])
     (tmp_path / "rules.yml").write_text(json.dumps(rules))
-    inputs = replica(healthy() | {loss("p"): -1, pressure("PID"): 1}, "a")
+    inputs = replica(healthy() | {loss("p"): 1, pressure("PID"): 1}, "a")
     expected = dict.fromkeys((5, 99), ["NodeMemoryOvercommitted"] * 10)
     assert promtool(case(inputs, expected), rules=tmp_path / "rules.yml")
 

@@ -43,7 +43,7 @@ prometheusRule:
     silentFor: 5m
     lossFor: 1h
     lossMinNodes: 2
-    lossIgnoredPools: control-plane # A regular expression. Add your autoscaled pools.
+    lossIgnoredPools: control-plane # A regular expression. Add autoscaled pools; Karpenter's are left out already.
     unschedulableFor: 15m
     memoryLimitRatio: 2
     memoryLimitFor: 1h

@@ -9,8 +9,8 @@ rules:
   `headroom_node_swap_capacity_bytes > bool 0` $t.blindHold) }}
 {{ include "headroom.record" (list "node:headroom_memory_limits:ratio" "node, pool"
   `headroom_node_limits{resource="memory"} / (headroom_node_allocatable{resource="memory"} > 0)` $t.blindHold) }}
-{{ include "headroom.record" (list "pool:headroom_free_after_node_loss:max" "pool, resource"
-  `headroom_pool_free_after_loss{domain="node", resource=~"cpu|memory|pods"}` $t.blindHold) }}
+{{ include "headroom.record" (list "pool:headroom_stranded_for_room:max" "pool"
+  `headroom_node_stranded_pods{reason="room"} unless on (cluster, job, instance, pool) headroom_pool_info{autoscaler="karpenter"}` $t.blindHold) }}
 {{ include "headroom.record" (list "cluster:headroom_unschedulable_pods:max" "state"
   `headroom_pending_requests{state="unschedulable", resource="pods"}` $t.blindHold) }}
 - record: pool:headroom_nodes:count
@@ -59,14 +59,14 @@ rules:
 
 - alert: HeadroomPoolCannotLoseNode
   expr: |
-    pool:headroom_free_after_node_loss:max{pool!~{{ quote $t.lossIgnoredPools }}} < 0
+    pool:headroom_stranded_for_room:max{pool!~{{ quote $t.lossIgnoredPools }}} > 0
     and on (cluster, pool) pool:headroom_nodes:count >= {{ $t.lossMinNodes }}
   for: {{ $t.lossFor }}
   labels: {severity: info}
   annotations:
     summary: A pool lacks the room for the loss of a node.
     description: >-
-      After losing one node, pool [[ $labels.pool ]] would have [[ $value | humanize ]] of [[ $labels.resource ]] free.
+      Losing one node of pool [[ $labels.pool ]] would leave up to [[ $value ]] pods with no node that has the room.
 
 - alert: HeadroomPodsUnschedulable
   expr: cluster:headroom_unschedulable_pods:max > 0
