@@ -25,7 +25,8 @@ def main() -> None:
     except BaseException as error:
         os.write(2, f"kube-headroom: {_explain(error)}\n".encode(errors="backslashreplace"))
     finally:
-        # An ordinary exit would free every pod one by one, and wait for a name lookup that may never return.
+        # An ordinary exit makes a report on a file or the demo over a tenth slower, by freeing every object.
+        # It would also wait for a name lookup that may never return.
         os._exit(status)
 
 

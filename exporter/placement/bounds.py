@@ -48,7 +48,7 @@ def surely_placed(
         havens, barred = [pod.rules.allowed], 0
         for check in pod.rules.changing:
             havens = [nodes & haven for nodes in havens for haven in check.havens(state)]
-            barred += sum(arrivals[topic] for topic in check.topics)
+            barred += check.barred_by(arrivals)
         if not havens:
             return False
         for haven in havens:

@@ -31,7 +31,9 @@ def test_metrics(serve, golden):
     exporter = serve("--demo", "--shape=large:cpu=2,memory=4Gi", "--node-label=kubernetes.io/arch")
     lines = [
         line
-        for line in exporter.until(lambda scrape: "stranded_pods" in scrape.text).text.splitlines(keepends=True)
+        for line in exporter.until(lambda scrape: "stranded_pods" in scrape.text).text.splitlines(
+            keepends=True
+        )
         if not line.startswith(VARYING)
     ]
     # Nodes come in no particular order within a family.

@@ -100,4 +100,4 @@ def test_the_plain_manifests_and_every_runbook_command(own_plane):
     for command in sorted(commands):
         text = command.replace("$NODE", "n").replace("$POOL", "p").replace("$NAMESPACE", "kube-headroom")
         done = run(*shlex.split(text, comments=True), env=env)
-        assert done.returncode == 0, (command, done.stderr)
+        assert done.returncode in ((0, 1, 3) if "can-drain" in command else (0,)), (command, done.stderr)

@@ -1,6 +1,6 @@
 """What a filter makes of one pod: checks, each with the reason for its refusals, and doubts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from exporter.placement.nodesets import Nodes
@@ -32,11 +32,15 @@ class Changing:
         raise NotImplementedError
 
     def havens(self, state: State) -> Sequence[Nodes]:
-        """Sets of nodes, of which one always passes, less a node for each pod of `topics` that arrives.
+        """Sets of nodes, of which one always passes, less those that arriving pods may bar.
 
         This proves that a pod can move without trying it. Empty if there is no such promise.
         """
         return ()
+
+    def barred_by(self, arrivals: Mapping[Topic, int]) -> int:
+        """The most nodes of a haven that so many pods of each topic could take away."""
+        return 0
 
 
 class KeepApart(Changing):
@@ -54,6 +58,9 @@ class KeepApart(Changing):
 
     def havens(self, state: State) -> Sequence[Nodes]:
         return [self.passing(state)] if self._tally.topology.is_per_node else ()
+
+    def barred_by(self, arrivals: Mapping[Topic, int]) -> int:
+        return arrivals.get(self._tally.criteria.topic, 0)
 
 
 Finding = Fixed | Changing | Doubt
