@@ -57,7 +57,11 @@ def node() -> Dashboard:
         ),
         figure("Pods", "Unfinished pods on the node.", _of_node("requests", resource("pods"))),
         figure(
-            "No memory limit", "Pods that can use all of it.", _of_node("unbounded_pods", resource("memory"))
+            "No memory limit",
+            "Pods that can use all of it, DaemonSets aside. At 0, a dotted limit is due to those alone.",
+            " - ".join(
+                _of_node(name, resource("memory")) for name in ("unbounded_pods", "daemon_unbounded_pods")
+            ),
         ),
         figure(
             "Swap", "Unknown where the kubelet is too old to tell.", _of_node("swap_capacity_bytes"), "bytes"

@@ -21,14 +21,13 @@ def _of_nodes(metric: str, *matchers: str) -> str:
     return fresh(f"node_{metric}", "pool, node", POOL, *matchers)
 
 
-def _booked(name: str) -> str:
+def _pool_total(metric: str, name: str) -> str:
     """Each replica is summed first, so that few series have to be matched."""
+    return f"sum by (job, instance, pool) (headroom_node_{metric}{{{CLUSTER}, {POOL}, {resource(name)}}})"
 
-    def total(metric: str) -> str:
-        return f"sum by (job, instance, pool) (headroom_node_{metric}{{{CLUSTER}, {POOL}, {resource(name)}}})"
 
-    share = f"{total('requests')} / ({total('allocatable')} > 0)"
-    return of_replicas(share, "pool")
+def _booked(name: str) -> str:
+    return of_replicas(f"{_pool_total('requests', name)} / ({_pool_total('allocatable', name)} > 0)", "pool")
 
 
 def _pending(name: str, *more: str) -> str:
@@ -152,6 +151,42 @@ def _nodes() -> list[Panel]:
     ]
 
 
+def _bookers() -> Panel:
+    def booked(name: str) -> str:
+        return fresh("namespace_requests", "pool, namespace", POOL, resource(name))
+
+    def share(name: str) -> str:
+        offered = of_replicas(_pool_total("allocatable", name), "pool")
+        return f"{booked(name)} / on (pool) group_left () ({offered} > 0)"
+
+    largest = f"(topk by (pool) (5, {booked('cpu')}) or topk by (pool) (5, {booked('memory')}))"
+    columns = [
+        Column(f"{_NAMES[name]} share", f"({share(name)}) and {largest}", "percentunit")
+        for name in ("cpu", "memory")
+    ]
+    about = "Each pool's five largest namespaces by either resource. `workloads --pool POOL` goes further."
+    return grid("Who books each pool", about, columns)
+
+
+def _unbounded_nodes() -> Panel:
+    everyone, daemons = (
+        _of_nodes(metric, resource("memory")) for metric in ("unbounded_pods", "daemon_unbounded_pods")
+    )
+    columns = [
+        Column("By workloads", f"sum by (pool) ({everyone} > bool {daemons})", "none"),
+        Column(
+            "Only by DaemonSets",
+            f"sum by (pool) (({everyone} == bool {daemons}) * ({daemons} > bool 0))",
+            "none",
+        ),
+    ]
+    return grid(
+        "Nodes with unbounded memory",
+        "Some pod there has no limit. `workloads --unbounded` names them.",
+        columns,
+    )
+
+
 def _swap_and_limits() -> list[Panel]:
     def unbounded(name: str) -> str:
         return fresh("namespace_unbounded_pods", "namespace", resource(name))
@@ -164,6 +199,18 @@ def _swap_and_limits() -> list[Panel]:
             "{{pool}}",
             f"avg by (pool) ({_of_nodes('swap_capacity_bytes')} > bool 0)",
             "percentunit",
+        ),
+        grid(
+            "Workloads that swap on only some nodes",
+            "The 25 namespaces with the most, in the whole cluster. `workloads --mixed-swap` names them.",
+            [
+                Column(
+                    "Workloads",
+                    f"topk(25, {fresh('namespace_mixed_swap_workloads', 'namespace')} > 0)",
+                    "none",
+                )
+            ],
+            empty="None reported: check that Data is fresh",
         ),
         grid(
             "Pods with no limit",
@@ -202,6 +249,7 @@ def overview() -> Dashboard:
             (8, booked),
             (9, _nodes()),
             (7, pending),
+            (9, [_bookers(), _unbounded_nodes()]),
             (9, _swap_and_limits()),
         ],
     )

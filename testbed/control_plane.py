@@ -35,6 +35,9 @@ _CLUSTER_WIDE = (
     "PriorityClass",
     "RuntimeClass",
     "StorageClass",
+    "APIService",
+    "DeviceClass",
+    "ResourceSlice",
     "CertificateSigningRequest",
 )
 

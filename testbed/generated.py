@@ -13,7 +13,13 @@ from grafana_foundation_sdk.builders.dashboard import Dashboard
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 
 from exporter.api.kinds import KINDS
-from exporter.metrics.declarations import CLUSTER_METRICS, Declaration, node_metrics, pool_metrics
+from exporter.metrics.declarations import (
+    CLUSTER_METRICS,
+    NAMESPACE_METRICS,
+    Declaration,
+    node_metrics,
+    pool_metrics,
+)
 from exporter.metrics.exporter_metrics import EXPORTER_METRICS
 from exporter.metrics.passes import NODE_STRANDED, PASS_METRICS, ZONE_STRANDED
 from grafana.node import node
@@ -25,6 +31,7 @@ METRIC_TABLES: list[Sequence[Declaration[Any]]] = [
     node_metrics(),
     pool_metrics({}),
     CLUSTER_METRICS,
+    NAMESPACE_METRICS,
     [
         NODE_STRANDED._replace(labels=("node", "pool", *NODE_STRANDED.labels)),
         ZONE_STRANDED._replace(labels=("zone", "pool", *ZONE_STRANDED.labels)),

@@ -18,6 +18,7 @@ class Account(NamedTuple):
     daemon_requests: Amounts
     limits: Amounts
     unbounded_pods: Amounts
+    daemon_unbounded_pods: Amounts
     free: Amounts  # Allocatable less requests.
     spare: Amounts  # What is free, and what pods of negative priority would yield.
     room: Amounts  # What a new pod can have: the spare, less what is held for nominated pods.
@@ -58,6 +59,9 @@ def make_account(node: Node, by_key: Mapping[str, PodRecord], nominees: Mapping[
         spare = _left(node.allocatable, total([size.requests for size, _ in firm]))
     held = total([size.requests for size, standing in nominees.values() if not standing.yields])
     unbounded = [resource for size, _ in pods for resource in size.unbounded.resources]
+    by_daemons = [
+        resource for size, standing in pods if standing.daemon for resource in size.unbounded.resources
+    ]
     swappable = [pod.footprint.swappable for pod in pods if is_swap_eligible(pod, node)]
     return Account(
         node=node,
@@ -68,16 +72,17 @@ def make_account(node: Node, by_key: Mapping[str, PodRecord], nominees: Mapping[
         daemon_requests=daemon,
         limits=total([size.limits for size, _ in pods]),
         unbounded_pods={resource: unbounded.count(resource) for resource in BOUNDABLE},
+        daemon_unbounded_pods={resource: by_daemons.count(resource) for resource in BOUNDABLE},
         free=free,
         spare=spare,
         room=_left(spare, held) if held else spare,
         movable=movable,
         swap_eligible_pods=len(swappable),
-        swap_allowance=_swap_allowance(node, swappable),
+        swap_allowance=swap_allowance(node, swappable),
     )
 
 
-def _swap_allowance(node: Node, swappable: Iterable[tuple[int, ...]]) -> int | None:
+def swap_allowance(node: Node, swappable: Iterable[tuple[int, ...]]) -> int | None:
     """LimitedSwap grants each container the share of swap that its request is of the node's memory."""
     swap, memory = node.swap, node.capacity.get(MEMORY)
     if not swap or not memory:

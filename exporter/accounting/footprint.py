@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from exporter.accounting.pods import (
+    NO_RESOURCES,
     Pod,
     Resources,
     Role,
@@ -17,6 +18,7 @@ from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE, Amounts, to
 from exporter.accounting.versions import Resize
 
 BOUNDABLE = (CPU, MEMORY, STORAGE)
+GUARANTEED, BURSTABLE, BEST_EFFORT = "Guaranteed", "Burstable", "BestEffort"
 
 
 class Unbounded(NamedTuple):
@@ -28,6 +30,7 @@ class Footprint(NamedTuple):
     requests: Amounts
     limits: Amounts
     unbounded: Unbounded
+    qos: str
     swappable: tuple[int, ...]  # The memory request of each container whose size would let it swap.
     by_rule: "Mapping[Resize, Footprint] | None" = (
         None  # Only while releases differ about it, as in a resize.
@@ -50,8 +53,9 @@ def _footprint_under(rule: Resize, pod: Pod) -> tuple[Footprint, Resources]:
     total = pod_resources(pod, each, level, rule)
     requests = to_units(total.requests)
     requests[PODS] = 1
-    swappable = () if _guaranteed(level) else _swappable(pod, each)
-    return Footprint(requests, to_units(total.limits), _unbounded(pod, each, level), swappable), total
+    qos = qos_class(pod)
+    swappable = _swappable(pod, each) if qos == BURSTABLE else ()
+    return Footprint(requests, to_units(total.limits), _unbounded(pod, each, level), qos, swappable), total
 
 
 def _unbounded(pod: Pod, each: Sequence[Resources], level: Resources) -> Unbounded:
@@ -71,11 +75,19 @@ def _unbounded(pod: Pod, each: Sequence[Resources], level: Resources) -> Unbound
 _shared = lru_cache(maxsize=1024)(Unbounded)
 
 
-def _guaranteed(level: Resources) -> bool:
-    """Only pod-level resources can make a pod Guaranteed when a container's request is not its limit."""
-    return all(
-        level.limits.get(name) and level.limits[name] == level.requests.get(name) for name in (CPU, MEMORY)
-    )
+def qos_class(pod: Pod) -> str:
+    """`ComputePodQOS` in pkg/apis/core/helper/qos, 1.34. The pod's own figures, if any, decide."""
+    level = pod.sizing.spec
+    specs = [level] if level != NO_RESOURCES else [container.sizing.spec for container in pod.containers]
+    guaranteed, asks = True, False
+    for requests, limits in specs:
+        for name in (CPU, MEMORY):
+            request, limit = requests.get(name, 0), limits.get(name, 0)
+            guaranteed = guaranteed and request == limit != 0
+            asks = asks or bool(request or limit)
+    if not asks:
+        return BEST_EFFORT
+    return GUARANTEED if guaranteed else BURSTABLE
 
 
 def _swappable(pod: Pod, each: Sequence[Resources]) -> tuple[int, ...]:

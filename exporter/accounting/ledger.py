@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from exporter.accounting.accounts import Account, make_account, total
-from exporter.accounting.namespaces import NamespaceTotals
+from exporter.accounting.namespaces import NamespaceAccount, NamespaceTotals
 from exporter.accounting.nodes import Node
 from exporter.accounting.quantity import Amounts
 from exporter.accounting.records import Pending, PodRecord
@@ -27,7 +27,7 @@ class Statement(NamedTuple):
 
     accounts: Mapping[str, Account]
     pending: Mapping[Pending, Waiting]
-    unbounded_by_namespace: Mapping[str, Amounts]
+    namespaces: Mapping[str, NamespaceAccount]
     objects: Mapping[str, Mapping[str, Any]]  # Of the further kinds that could be read, by resource and key.
     partial: str = ""  # Why pods seem to be missing from a saved cluster, if they do.
 
@@ -119,7 +119,7 @@ class Ledger:
         return Statement(
             accounts=dict(self._accounts),
             pending=dict(self._pending),
-            unbounded_by_namespace=self._namespaces.unbounded_pods(),
+            namespaces=self._namespaces.accounts(),
             objects={resource: held for resource, held in self._objects.items() if resource not in without},
             partial=self.partial,
         )

@@ -1,37 +1,114 @@
 """Totals by namespace, kept in step with the nodes' accounts."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple, TypeVar
 
-from exporter.accounting.accounts import Account
+from exporter.accounting.accounts import Account, is_swap_eligible
 from exporter.accounting.footprint import BOUNDABLE
-from exporter.accounting.quantity import Amounts
+from exporter.accounting.nodes import Node
+from exporter.accounting.quantity import CPU, MEMORY, Amounts, is_device
 from exporter.accounting.records import PodRecord
+from exporter.accounting.workloads import Workload
+
+K = TypeVar("K")
+
+
+class NamespaceAccount(NamedTuple):
+    """Of the namespace's pods on nodes."""
+
+    name: str
+    requests: Mapping[str, Amounts]  # By pool: cpu, memory and devices.
+    unbounded_pods: Amounts
+    mixed_swap_workloads: int
+
+
+class _Running:
+    """One namespace's totals as they change."""
+
+    __slots__ = ("off_swap", "on_swap", "requests", "unbounded")
+
+    def __init__(self) -> None:
+        self.requests: dict[str, dict[str, int]] = {}  # By pool.
+        self.unbounded: dict[tuple[str, ...], int] = {}  # Pods, by the resources that they leave unbounded.
+        self.on_swap: dict[Workload, int] = {}  # Swap-eligible pods on nodes with swap, and without.
+        self.off_swap: dict[Workload, int] = {}
+
+    def book(self, pool: str, requests: Amounts, sign: int) -> None:
+        booked = self.requests.setdefault(pool, {})
+        for resource, amount in requests.items():
+            _add(booked, resource, sign * amount)
+        if not booked:
+            del self.requests[pool]
+
+    def count(self, pod: PodRecord, node: Node, sign: int) -> None:
+        size, standing = pod
+        self.book(node.pool, size.requests, sign)
+        _add(self.unbounded, size.unbounded.resources, sign)
+        if (
+            standing.controller
+            and not standing.daemon
+            and node.swap is not None
+            and is_swap_eligible(pod, node)
+        ):
+            _add(self.on_swap if node.swap else self.off_swap, standing.controller, sign)
+
+    def account(self, name: str) -> NamespaceAccount:
+        requests = {
+            pool: {CPU: booked.get(CPU, 0), MEMORY: booked.get(MEMORY, 0)}
+            | {resource: booked[resource] for resource in sorted(booked) if is_device(resource)}
+            for pool, booked in sorted(self.requests.items())
+        }
+        unbounded = {
+            resource: sum(pods for resources, pods in self.unbounded.items() if resource in resources)
+            for resource in BOUNDABLE
+        }
+        return NamespaceAccount(name, requests, unbounded, len(self.on_swap.keys() & self.off_swap.keys()))
+
+
+def _add(counts: dict[K, int], key: K, amount: int) -> None:
+    if after := counts.get(key, 0) + amount:
+        counts[key] = after
+    else:
+        counts.pop(key, None)
 
 
 class NamespaceTotals:
     def __init__(self) -> None:
-        self._pods: Counter[tuple[str, tuple[str, ...]]] = Counter()  # By namespace and what is unbounded.
+        self._running: defaultdict[str, _Running] = defaultdict(_Running)
+        self._accounts: dict[str, NamespaceAccount] = {}
+        self._changed: set[str] = set()
 
     def move(self, old: Account | None, new: Account | None) -> None:
         """One node's account has taken the place of another."""
         leaving = dict(old.pods) if old else {}
-        for key, pod in new.pods.items() if new else ():
-            if leaving.get(key) is pod:
-                del leaving[key]
+        if new:
+            same_node = old is not None and _bearing(old.node) == _bearing(new.node)
+            for key, pod in new.pods.items():
+                if same_node and leaving.get(key) == pod:
+                    del leaving[key]
+                else:
+                    self._of(pod.standing.namespace).count(pod, new.node, 1)
+        if old:
+            for pod in leaving.values():
+                self._of(pod.standing.namespace).count(pod, old.node, -1)
+
+    def _of(self, namespace: str) -> _Running:
+        self._changed.add(namespace)
+        return self._running[namespace]
+
+    def accounts(self) -> dict[str, NamespaceAccount]:
+        """One that has not changed since the last call is the same object."""
+        for name in self._changed:
+            if self._running[name].requests:
+                self._accounts[name] = self._running[name].account(name)
             else:
-                self._count(pod, 1)
-        for pod in leaving.values():
-            self._count(pod, -1)
+                del self._running[name]
+                self._accounts.pop(name, None)
+        self._changed.clear()
+        return dict(self._accounts)
 
-    def _count(self, pod: PodRecord, sign: int) -> None:
-        group = pod.standing.namespace, pod.footprint.unbounded.resources
-        self._pods[group] += sign
-        if not self._pods[group]:
-            del self._pods[group]
 
-    def unbounded_pods(self) -> dict[str, Amounts]:
-        result = {namespace: dict.fromkeys(BOUNDABLE, 0) for namespace, _ in self._pods}
-        for (namespace, resources), pods in self._pods.items():
-            for resource in resources:
-                result[namespace][resource] += pods
-        return dict(result)
+def _bearing(node: Node) -> tuple[object, ...]:
+    """All about a node that these totals depend on."""
+    return node.pool, node.swap, node.os

@@ -1,5 +1,6 @@
 """What a pool has left, before and after a loss, and how many more pods fit."""
 
+import copy
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 
@@ -141,13 +142,16 @@ class Pools:
         self._accounts: Mapping[str, Account] = {}
         self._pools: dict[str, Pool] = {}
 
-    def of(self, accounts: Mapping[str, Account]) -> Iterable[Pool]:
+    def of(self, accounts: Mapping[str, Account]) -> Mapping[str, Pool]:
+        """A pool whose figures may have changed is a new object. The old one must not be used any more."""
         before, self._accounts = self._accounts, accounts
         changed = [account for name, account in accounts.items() if before.get(name) is not account]
         same_nodes = all(account.differs_only_in_totals(before.get(account.node.name)) for account in changed)
         if same_nodes and len(before) == len(accounts):
             for account in changed:
                 self._pools[account.node.pool].revise(account)
+            for name in {account.node.pool for account in changed}:
+                self._pools[name] = copy.copy(self._pools[name])
         else:
             self._pools = {pool.name: pool for pool in make_pools(accounts.values())}
-        return self._pools.values()
+        return self._pools

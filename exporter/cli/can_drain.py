@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from exporter.accounting.workloads import Workload
 from exporter.api.kinds import BUDGETS
 from exporter.cli.arguments import option
-from exporter.cli.figures import short_names
+from exporter.cli.figures import short_names, workload_json
 from exporter.cli.placing import (
     EXIT_STATUS,
     PLACING,
@@ -20,7 +20,6 @@ from exporter.cli.placing import (
     print_verdict,
     reasons,
     some_of,
-    workload_json,
 )
 from exporter.cli.reports import PoolReport, not_found
 from exporter.cli.terminal import DIM, RED, YELLOW, Cell, Row, Screen, print_json

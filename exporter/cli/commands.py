@@ -7,5 +7,6 @@ from exporter.cli.fit import Fit
 from exporter.cli.nodes import Nodes
 from exporter.cli.pending import Pending
 from exporter.cli.serve import Serve
+from exporter.cli.workloads import Workloads
 
-COMMANDS: list[type[Command]] = [Serve, Nodes, Describe, Fit, CanDrain, Pending]
+COMMANDS: list[type[Command]] = [Serve, Nodes, Describe, Fit, CanDrain, Pending, Workloads]

@@ -1,62 +1,105 @@
 """`kube-headroom describe NODE`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from exporter.accounting.accounts import Account
-from exporter.accounting.footprint import Footprint
+from exporter.accounting.accounts import Account, is_swap_eligible, swap_allowance
+from exporter.accounting.eviction import eviction_order, pressure_on
 from exporter.accounting.nodes import PRESSURES, WINDOWS, Node
-from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE
+from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE, Amounts
 from exporter.accounting.records import PodRecord
 from exporter.api import kinds
+from exporter.api.usage import SWAP, Usage
 from exporter.cli.arguments import option
-from exporter.cli.figures import Totals, amount, bar, in_base_units, node_json, withdrawals
+from exporter.cli.figures import (
+    Totals,
+    amount,
+    bar,
+    in_base_units,
+    node_json,
+    responsible,
+    since_when,
+    withdrawals,
+    workload_json,
+)
 from exporter.cli.reports import Report, not_found
 from exporter.cli.terminal import BOLD, RED, YELLOW, Cell, Row, Screen, print_json
 
 _TITLES = {CPU: "CPU", MEMORY: "MEM", STORAGE: "DISK"}
+_UNKNOWN = {
+    "MemoryPressure": "metrics.k8s.io does not give their use",
+    "DiskPressure": "the API does not tell how much disk each pod uses",
+    "PIDPressure": "the API does not tell how many processes each pod has",
+}
 
 
 @dataclass(frozen=True)
 class Describe(Report):
     name = "describe"
-    summary = "show a node's pods, and which containers leave it unbounded"
+    summary = "show a node's pods: whose they are, what they book, and which is evicted first"
 
     node: str = option(metavar="NODE")
 
     def run(self) -> int:
-        account = self._account(self.node.removeprefix("node/"))
-        pods = dict(sorted(account.pods.items()))
+        account, usage = self._read(self.node.removeprefix("node/"))
+        pressure = pressure_on(account.node)
+        keys = eviction_order(pressure, account.pods, usage.pods) if pressure else sorted(account.pods)
+        is_exact = pressure == "MemoryPressure" and usage.pods.keys() >= account.pods.keys()
         if self.output == "json":
-            listed = [_pod_json(key, pod) for key, pod in pods.items()]
-            print_json(node_json(account, account.resources) | {"pods": listed})
+            order = {"pressure": pressure, "estimate": not is_exact} if pressure else None
+            pods = [_pod_json(account, key, usage.pods.get(key)) for key in keys]
+            about = node_json(account, account.resources, usage.nodes.get(account.node.name))
+            print_json(about | {"evictionOrder": order, "pods": pods})
             return 0
         screen = Screen()
-        _print_node(screen, account)
-        _print_totals(screen, account)
-        _print_pods(screen, account, pods)
+        _print_node(screen, account, usage.nodes.get(account.node.name, {}))
+        _print_totals(screen, account, usage.nodes.get(account.node.name, {}))
+        if not keys:
+            screen.line("No pods.")
+            return 0
+        if pressure:
+            caveat = "" if is_exact else f" It is an estimate, as {_UNKNOWN[pressure]}."
+            screen.paragraph(f"Pods are in order of eviction.{caveat}", YELLOW)
+        _print_owners(screen, account, keys, usage.pods)
+        _print_sizes(screen, account, keys, usage.pods)
         return 0
 
-    def _account(self, name: str) -> Account:
+    def _read(self, name: str) -> tuple[Account, Usage]:
         narrow = [kinds.NODES.narrowed("metadata.name", name), kinds.PODS.narrowed("spec.nodeName", name)]
-        accounts = self.read(narrow).statement().accounts
+        ledger, usage = self.read_with_usage(narrow, name)
+        accounts = ledger.statement().accounts
         if name in accounts:
-            return accounts[name]
+            return accounts[name], usage
         raise not_found(
             "node", name, self.read([kinds.NODES]).statement().accounts if self.is_live else accounts
         )
 
 
-def _pod_json(key: str, record: PodRecord) -> dict[str, Any]:
-    pod, standing = record
+def _allowance(account: Account, pod: PodRecord) -> int | None:
+    """None if the pod cannot swap here."""
+    return (
+        swap_allowance(account.node, [pod.footprint.swappable])
+        if is_swap_eligible(pod, account.node)
+        else None
+    )
+
+
+def _pod_json(account: Account, key: str, use: Amounts | None) -> dict[str, Any]:
+    size, standing = pod = account.pods[key]
     return {
         "namespace": standing.namespace,
         "name": key.partition("/")[2],
+        "workload": workload_json(pod.workload(key, account.node.name)),
         "daemon": standing.daemon,
-        "requests": in_base_units({name: value for name, value in pod.requests.items() if name != PODS}),
-        "limits": in_base_units(pod.limits) | dict.fromkeys(pod.unbounded.resources),
-        "unbounded": dict(zip(*pod.unbounded, strict=True)),
+        "qos": size.qos,
+        "priority": standing.priority,
+        "critical": standing.critical,
+        "swapAllowanceBytes": _allowance(account, pod),
+        "requests": in_base_units({name: value for name, value in size.requests.items() if name != PODS}),
+        "limits": in_base_units(size.limits) | dict.fromkeys(size.unbounded.resources),
+        "unbounded": dict(zip(*size.unbounded, strict=True)),
+        "use": in_base_units(use) if use else None,
     }
 
 
@@ -72,16 +115,17 @@ def _swap(account: Account) -> str:
 
 
 def _pressure(node: Node) -> str:
-    statuses = {kind: node.conditions[kind].status for kind in PRESSURES}
-    found = [
-        kind if status == "true" else f"{kind} unknown"
-        for kind, status in statuses.items()
-        if status != "false"
-    ]
+    found = []
+    for kind in PRESSURES:
+        status, since = node.conditions[kind].status, since_when(node, kind)
+        if status != "false":
+            found.append(
+                kind + (" unknown" if status == "unknown" else "") + (f" since {since}" if since else "")
+            )
     return ", ".join(found) or "none"
 
 
-def _print_node(screen: Screen, account: Account) -> None:
+def _print_node(screen: Screen, account: Account, use: Amounts) -> None:
     node = account.node
     screen.line(node.name, BOLD)
     facts = {
@@ -94,60 +138,76 @@ def _print_node(screen: Screen, account: Account) -> None:
     screen.line()
     why = ", ".join(node.obstacles)
     screen.line(f"Schedulable:  {f'no: {why}' if why else 'yes'}", RED if why else "")
-    screen.line(f"Pressure:     {_pressure(node)}")
+    screen.paragraph(f"Pressure:     {_pressure(node)}")
     screen.line(f"Taints:       {', '.join(map(str, node.taints)) or 'none'}")
-    screen.line(f"Swap:         {_swap(account)}")
+    in_use = f"; {amount(MEMORY, use[SWAP])} in use" if SWAP in use else ""
+    screen.line(f"Swap:         {_swap(account)}{in_use}")
     if missing := withdrawals(node):
         screen.line(f"Devices:      {', '.join(missing)}", YELLOW)
     screen.line()
 
 
-def _print_totals(screen: Screen, account: Account) -> None:
+def _print_totals(screen: Screen, account: Account, use: Amounts) -> None:
     totals = Totals.of([account])
-    rows: list[Row] = [["RESOURCE", "ALLOCATABLE", "REQUESTS", "", "FREE", "LIMITS"]]
+    rows: list[Row] = [
+        ["RESOURCE", "ALLOCATABLE", "REQUESTS", "", *(["USE"] if use else []), "FREE", "LIMITS"]
+    ]
     for name in account.resources:
         offered, booked, free, declared = (
             amount(name, amounts.get(name, 0))
             for amounts in (totals.allocatable, totals.requests, account.free, totals.limits)
         )
         limits = Cell("" if name == PODS else declared)
-        if count := account.unbounded_pods.get(name):
+        if totals.is_unbounded_only_by_daemons(name):
+            limits = Cell(f"unbounded only by DaemonSets ({declared} declared)")
+        elif count := account.unbounded_pods.get(name):
             limits = Cell(f"unbounded ({count}/{account.requests[PODS]} pods, {declared} declared)", YELLOW)
-        rows.append([name, offered, booked, bar(screen, totals.share(name)), free, limits])
-    screen.table("<>>>><", rows)
+        used = [amount(name, use[name]) if name in use else ""] if use else []
+        rows.append([name, offered, booked, bar(screen, totals.share(name)), *used, free, limits])
+    screen.table("<" + ">" * (len(rows[0]) - 2) + "<", rows)
     screen.line()
 
 
-def _print_pods(screen: Screen, account: Account, pods: Mapping[str, PodRecord]) -> None:
-    if not pods:
-        screen.line("No pods.")
-        return
+def _print_owners(screen: Screen, account: Account, keys: Sequence[str], use: Mapping[str, Amounts]) -> None:
+    has_swap_use = any(SWAP in used for used in use.values())
+    rows: list[Row] = [
+        ["POD", "QOS", "PRIORITY", "MAY SWAP", *(["SWAP USE"] if has_swap_use else []), "WORKLOAD"]
+    ]
+    for key in keys:
+        pod = account.pods[key]
+        workload, allowance = pod.workload(key, account.node.name), _allowance(account, pod)
+        swap = [allowance, use.get(key, {}).get(SWAP)] if has_swap_use else [allowance]
+        priority = "critical" if pod.standing.critical else str(pod.standing.priority)
+        swaps = ["-" if size is None else amount(MEMORY, size) for size in swap]
+        rows.append([key, pod.footprint.qos, priority, *swaps, f"{workload.kind.lower()}/{workload.name}"])
+    screen.table("<<" + ">" * (len(rows[0]) - 3) + "<", rows)
+    screen.line()
+
+
+def _print_sizes(screen: Screen, account: Account, keys: Sequence[str], use: Mapping[str, Amounts]) -> None:
     # Hardly any pod bounds its storage, so that is shown only on a node where some pod mentions it.
-    used = [
+    shown = [
         name
         for name in account.resources
         if name in (CPU, MEMORY) or (name != PODS and (name in account.requests or name in account.limits))
     ]
+    measured = (CPU, MEMORY) if use else ()
     heading = ["POD"]
-    for name in used:
+    for name in shown:
         title = _TITLES.get(name)
+        heading += [f"{title} USE"] if name in measured else []
         heading += [f"{title} REQ", f"{title} LIMIT"] if title else [name.rpartition("/")[2].upper()]
     rows: list[Row] = [[*heading, "NO LIMIT IN"]]
-    for key, (pod, _) in pods.items():
+    for key in keys:
+        size, used = account.pods[key].footprint, use.get(key, {})
         cells: list[Cell | str] = [key]
-        for name in used:
-            cells.append(amount(name, pod.requests.get(name, 0)))
-            if name in pod.unbounded.resources:
+        for name in shown:
+            if name in measured:
+                cells.append(amount(name, used[name]) if name in used else "?")
+            cells.append(amount(name, size.requests.get(name, 0)))
+            if name in size.unbounded.resources:
                 cells.append(Cell("unbounded", YELLOW))
             elif name in _TITLES:
-                cells.append(amount(name, pod.limits.get(name, 0)))
-        rows.append([*cells, _responsible(pod, used)])
+                cells.append(amount(name, size.limits.get(name, 0)))
+        rows.append([*cells, responsible(dict(zip(*size.unbounded, strict=True)), shown)])
     screen.table("<" + ">" * (len(heading) - 1) + "<", rows)
-
-
-def _responsible(pod: Footprint, shown: list[str]) -> str:
-    lacking: dict[str, list[str]] = {}
-    for resource, containers in zip(*pod.unbounded, strict=True):
-        for container in containers if resource in shown else ():
-            lacking.setdefault(container, []).append(resource)
-    return ", ".join(f"{container} ({', '.join(resources)})" for container, resources in lacking.items())

@@ -1,15 +1,18 @@
 """Amounts as the reports show them, in tables and in JSON."""
 
+import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from exporter.accounting.accounts import Account, total
 from exporter.accounting.nodes import PRESSURES, Node, withdrawn
 from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE, Amounts, is_device, is_hugepages, to_base
+from exporter.accounting.workloads import Workload
 from exporter.cli.terminal import GREEN, RED, YELLOW, Cell, Screen
 
 _BAR = 5
+_LAST_SECOND = 253_402_300_800  # The year 10000.
 _WIDE = 130
 _UNITS = ("", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei")
 
@@ -21,6 +24,7 @@ class Totals(NamedTuple):
     requests: Amounts
     limits: Amounts
     unbounded_pods: Amounts
+    daemon_unbounded_pods: Amounts
 
     @classmethod
     def of(cls, accounts: Sequence[Account]) -> "Totals":
@@ -29,12 +33,16 @@ class Totals(NamedTuple):
             total([account.requests for account in accounts]),
             total([account.limits for account in accounts]),
             total([account.unbounded_pods for account in accounts]),
+            total([account.daemon_unbounded_pods for account in accounts]),
         )
 
     def share(self, resource: str) -> float:
         """Requests as a share of allocatable."""
         offered, booked = self.allocatable.get(resource, 0), self.requests.get(resource, 0)
         return booked / offered if offered else float(booked > 0)
+
+    def is_unbounded_only_by_daemons(self, resource: str) -> bool:
+        return 0 < self.unbounded_pods.get(resource, 0) == self.daemon_unbounded_pods[resource]
 
     def as_json(self, resources: Iterable[str]) -> dict[str, dict[str, Any]]:
         return {
@@ -43,6 +51,7 @@ class Totals(NamedTuple):
                 "requests": to_base(name, self.requests.get(name, 0)),
                 "limits": None if name == PODS else to_base(name, self.limits.get(name, 0)),
                 "unboundedPods": self.unbounded_pods.get(name, 0),
+                "daemonUnboundedPods": self.daemon_unbounded_pods.get(name, 0),
             }
             for name in resources
         }
@@ -88,6 +97,27 @@ def in_base_units(amounts: Amounts) -> dict[str, float]:
     return {name: to_base(name, value) for name, value in amounts.items()}
 
 
+def since_when(node: Node, condition: str) -> str | None:
+    """None if the node does not say, or gives a time that no calendar has."""
+    since = node.conditions[condition].since
+    if since is None or not 0 < since < _LAST_SECOND:
+        return None
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(since))
+
+
+def responsible(unbounded: Mapping[str, Sequence[str]], shown: Container[str]) -> str:
+    """The containers that lack a limit, each with those of the shown resources that it lacks one for."""
+    lacking: dict[str, list[str]] = {}
+    for resource, containers in unbounded.items():
+        for container in containers if resource in shown else ():
+            lacking.setdefault(container, []).append(resource)
+    return ", ".join(f"{container} ({', '.join(resources)})" for container, resources in lacking.items())
+
+
+def workload_json(workload: Workload) -> dict[str, str]:
+    return {"kind": workload.kind, "namespace": workload.namespace, "name": workload.name}
+
+
 def withdrawals(node: Node) -> list[str]:
     return [
         f"{count} of {has} {name} withdrawn"
@@ -96,7 +126,7 @@ def withdrawals(node: Node) -> list[str]:
     ]
 
 
-def node_json(account: Account, resources: Iterable[str]) -> dict[str, Any]:
+def node_json(account: Account, resources: Iterable[str], use: Amounts | None) -> dict[str, Any]:
     node = account.node
     figures = Totals.of([account]).as_json(resources)
     for name in filter(is_device, figures):
@@ -110,6 +140,10 @@ def node_json(account: Account, resources: Iterable[str]) -> dict[str, Any]:
         "schedulable": not node.obstacles,
         "reasons": list(node.obstacles),
         "pressure": {kind: node.conditions[kind].status for kind in PRESSURES},
+        "pressureSince": {
+            kind: since_when(node, kind) for kind in PRESSURES if node.conditions[kind].status == "true"
+        },
+        "use": in_base_units(use) if use else None,
         "swapBytes": node.swap,
         "resources": figures,
     }

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from exporter.accounting.ledger import Statement
-from exporter.cli.figures import short_names
+from exporter.cli.figures import short_names, workload_json
 from exporter.cli.placing import (
     EXIT_STATUS,
     STYLES,
@@ -12,7 +12,6 @@ from exporter.cli.placing import (
     destinations,
     print_verdict,
     reasons,
-    workload_json,
 )
 from exporter.cli.terminal import Cell, Row, Screen, print_json
 from exporter.placement.fitting import Fitting

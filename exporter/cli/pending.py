@@ -5,8 +5,8 @@ from typing import Any
 
 from exporter.accounting.quantity import PODS
 from exporter.cli.arguments import option
-from exporter.cli.figures import amount, in_base_units, short_names
-from exporter.cli.placing import PLACING, cluster_of, notes_on, reasons, workload_json
+from exporter.cli.figures import amount, in_base_units, short_names, workload_json
+from exporter.cli.placing import PLACING, cluster_of, notes_on, reasons
 from exporter.cli.reports import Report
 from exporter.cli.terminal import DIM, GREEN, RED, YELLOW, Cell, Row, Screen, print_json
 from exporter.placement.pending import FITS, Diagnosis, diagnose

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from exporter.accounting.ledger import Statement
-from exporter.accounting.workloads import Workload
 from exporter.api.constraints import decode_constraints
 from exporter.api.kinds import NODES, PLACEMENT_KINDS, PODS, Kind
 from exporter.cli.terminal import DIM, GREEN, RED, YELLOW, Screen
@@ -43,10 +42,6 @@ def reasons(refusals: Mapping[str, int]) -> str:
 def destinations(nodes: Counter[str]) -> str:
     names = [name if pods == 1 else f"{name} ({pods})" for name, pods in nodes.most_common()]
     return some_of(names, 2)
-
-
-def workload_json(workload: Workload) -> dict[str, str]:
-    return {"kind": workload.kind, "namespace": workload.namespace, "name": workload.name}
 
 
 def notes_on(statement: Statement, kinds: Sequence[Kind], *, saved: bool) -> list[str]:

@@ -1,17 +1,24 @@
 """Getting the cluster that the options name. Imports are late, so that no source pays for another."""
 
 import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
 
 from exporter.accounting.ledger import Ledger
 from exporter.accounting.nodes import WELL_KNOWN_POOL_KEYS, Labelling
 from exporter.api.kinds import Kind
+from exporter.api.usage import Usage
 from exporter.auth.target import Target
 from exporter.cli.arguments import Command, label_key, option
 from exporter.cli.terminal import ProgressLine
 from exporter.errors import UserError
+
+if TYPE_CHECKING:
+    from exporter.live.once import Reader
+
+T = TypeVar("T")
 
 _SECTION = "the cluster"
 
@@ -67,29 +74,36 @@ class ClusterCommand(Command):
         return find_target(self.kubeconfig, self.context)
 
     def read(self, kinds: Sequence[Kind]) -> Ledger:
-        with ProgressLine() as progress:
-            if self.is_live:
-                return self._read_live(kinds, progress)
-            from exporter.saved.loading import load_demo, load_files
+        if self.is_live:
+            return self._read_live(lambda reader: reader.read(kinds))
+        from exporter.saved.loading import load_demo, load_files
 
-            if self.demo:
-                return load_demo(kinds, self.labelling)
+        if self.demo:
+            return load_demo(kinds, self.labelling)
+        with ProgressLine() as progress:
             return load_files(self.files, kinds, self.labelling, progress.show)
 
-    def _read_live(self, kinds: Sequence[Kind], progress: ProgressLine) -> Ledger:
+    def read_with_usage(self, kinds: Sequence[Kind], node: str | None = None) -> tuple[Ledger, Usage]:
+        """With the use of every node, or of one node and its pods, where the cluster tells it."""
+        if self.is_live:
+            return self._read_live(lambda reader: reader.read_with_usage(kinds, node))
+        return self.read(kinds), Usage()
+
+    def _read_live(self, read: "Callable[[Reader], Coroutine[None, None, T]]") -> T:
         target = self.target
         import asyncio
 
         import uvloop
 
-        from exporter.live.once import read_once
+        from exporter.live.once import Reader
 
-        loop = uvloop.new_event_loop()
-        task = loop.create_task(read_once(target, kinds, self.labelling, progress.show))
+        loop, progress = uvloop.new_event_loop(), ProgressLine()
+        task = loop.create_task(read(Reader(target, self.labelling, progress.show)))
         usual = signal.getsignal(signal.SIGINT)
         loop.add_signal_handler(signal.SIGINT, task.cancel)  # So that a credential plugin is ended too.
         try:
-            return loop.run_until_complete(task)
+            with progress:
+                return loop.run_until_complete(task)
         except asyncio.CancelledError:
             raise KeyboardInterrupt from None
         finally:

@@ -93,14 +93,28 @@ class Client:
     async def version(self, *, patience: float | None = None) -> str | None:
         """The server's version, or None where it is not ours to read."""
         try:
-            async with self.get("/version", {}, accept="application/json", patience=patience) as body:
-                return msgspec.json.decode(await _read_small(body), type=_Version).git_version
+            body = await self.get_json("/version", {}, patience=patience)
+            return msgspec.json.decode(body, type=_Version).git_version
         except (msgspec.DecodeError, UnicodeError):
             raise WireError("the answer to /version is not from an API server") from None
         except ApiError as error:
             if error.is_refusal:
                 return None
             raise
+
+    async def get_json(
+        self,
+        path: str,
+        query: Mapping[str, str],
+        *,
+        most: int = _MAX_SMALL_BODY,
+        patience: float | None = None,
+    ) -> bytes:
+        """The body, cut off after about `most` bytes."""
+        async with self.get(
+            path, query, accept="application/json", compress=self.may_compress, patience=patience
+        ) as body:
+            return await _read_up_to(body, most)
 
     @asynccontextmanager
     async def get(
@@ -168,17 +182,17 @@ def _cause(error: BaseException) -> str:
     return str(error)[:200] or type(error).__name__
 
 
-async def _read_small(body: Body) -> bytes:
-    data = b""
+async def _read_up_to(body: Body, most: int) -> bytes:
+    data = bytearray()
     async for chunk in body:
         data += chunk
-        if len(data) > _MAX_SMALL_BODY:
+        if len(data) > most:
             break
-    return data
+    return bytes(data)
 
 
 async def _refusal(response: aiohttp.ClientResponse) -> ApiError:
-    body = await _read_small(response.content.iter_any())
+    body = await _read_up_to(response.content.iter_any(), _MAX_SMALL_BODY)
     status = pb.Status(message=(response.reason or "").encode(errors="replace").decode())
     with suppress(WireError, msgspec.DecodeError, UnicodeError):  # A proxy's page says no more than that.
         if response.content_type == PROTOBUF:

@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 from exporter.accounting.accounts import Account
 from exporter.accounting.footprint import BOUNDABLE
 from exporter.accounting.ledger import Statement
+from exporter.accounting.namespaces import NamespaceAccount
 from exporter.accounting.nodes import STATUSES
 from exporter.accounting.pools import Pool
 from exporter.accounting.quantity import PODS, Amounts, in_order, to_base
@@ -100,6 +101,12 @@ def node_metrics(kept_labels: Sequence[str] = ()) -> list[Declaration[Account]]:
             lambda a: [((name,), a.unbounded_pods[name]) for name in BOUNDABLE],
         ),
         Declaration(
+            "headroom_node_daemon_unbounded_pods",
+            "The part of those that are DaemonSet and mirror pods.",
+            ("resource",),
+            lambda a: [((name,), a.daemon_unbounded_pods[name]) for name in BOUNDABLE],
+        ),
+        Declaration(
             "headroom_node_swap_capacity_bytes",
             "The node's swap. Absent where the kubelet is too old to tell.",
             (),
@@ -189,7 +196,7 @@ def pool_metrics(shapes: Mapping[str, Amounts]) -> list[Declaration[Pool]]:
         ),
         Declaration(
             "headroom_pool_fits",
-            "How many more pods of the shape fit. An upper bound where pods have affinity or spread rules.",
+            "How many more plain pods of the shape fit.",
             ("shape",),
             lambda pool: [((name,), pool.fits(shape)) for name, shape in shapes.items()],
         ),
@@ -213,14 +220,29 @@ CLUSTER_METRICS: list[Declaration[Statement]] = [
             for name in in_order(*(other.requests for other in statement.pending.values()))
         ],
     ),
+]
+
+NAMESPACE_METRICS: list[Declaration[NamespaceAccount]] = [
+    Declaration(
+        "headroom_namespace_requests",
+        "What the namespace's pods have booked in the pool, of cpu, memory and devices.",
+        ("pool", "resource"),
+        lambda account: [
+            ((pool, name), to_base(name, amount))
+            for pool, booked in account.requests.items()
+            for name, amount in booked.items()
+        ],
+    ),
     Declaration(
         "headroom_namespace_unbounded_pods",
         "The namespace's pods on nodes that have no bound on the resource.",
-        ("namespace", "resource"),
-        lambda statement: [
-            ((namespace, name), pods)
-            for namespace, counts in sorted(statement.unbounded_by_namespace.items())
-            for name, pods in counts.items()
-        ],
+        ("resource",),
+        lambda account: [((name,), pods) for name, pods in account.unbounded_pods.items()],
+    ),
+    Declaration(
+        "headroom_namespace_mixed_swap_workloads",
+        "Workloads, DaemonSets aside, with swap-eligible pods both on nodes with swap and on nodes without.",
+        (),
+        lambda account: [((), account.mixed_swap_workloads)],
     ),
 ]

@@ -7,13 +7,14 @@ from prometheus_client import ProcessCollector, generate_latest
 
 from exporter.accounting.accounts import Account
 from exporter.accounting.ledger import Statement
-from exporter.accounting.pools import Pool, Pools
+from exporter.accounting.pools import Pools
 from exporter.accounting.quantity import Amounts
 from exporter.live.view import ClusterView
 from exporter.metrics.cached_lines import CachedLines
 from exporter.metrics.collector import DeclaredCollector
 from exporter.metrics.declarations import (
     CLUSTER_METRICS,
+    NAMESPACE_METRICS,
     NODE_LABELS,
     POOL_LABELS,
     node_metrics,
@@ -47,7 +48,8 @@ class Exposition:
             [ZONE_STRANDED], ("zone", "pool"), lambda found: (found.place, found.pool)
         )
         self._pools = Pools()
-        self._pool_metrics = pool_metrics(shapes)
+        self._pool_lines = CachedLines(pool_metrics(shapes), POOL_LABELS, lambda pool: (pool.name,))
+        self._namespaces = CachedLines(NAMESPACE_METRICS, ("namespace",), lambda account: (account.name,))
         self._exporter = DeclaredCollector(EXPORTER_METRICS, {(): view})
         self._process = ProcessCollector(registry=None)
         self._rendering = asyncio.Lock()
@@ -76,19 +78,18 @@ class Exposition:
         if statement is None:
             return gzip_of(segments)
         await paced(self._nodes.update(statement.accounts))
-        segments += self._nodes.segments()
-        # These grow with pools and namespaces, and the library encodes them in one go.
-        segments.append(Segment(await asyncio.to_thread(self._summaries, statement)))
+        await paced(self._pool_lines.update(self._pools.of(statement.accounts)))
+        await paced(self._namespaces.update(statement.namespaces))
+        pending = Segment(generate_latest(DeclaredCollector(CLUSTER_METRICS, {(): statement})))
+        segments += [
+            *self._nodes.segments(),
+            *self._pool_lines.segments(),
+            pending,
+            *self._namespaces.segments(),
+        ]
         if self._passes and self._passes.latest:
             segments += await self._losses(self._passes.latest, statement)
         return gzip_of(segments)
-
-    def _summaries(self, statement: Statement) -> bytes:
-        pools: dict[tuple[str, ...], Pool] = {
-            (pool.name,): pool for pool in self._pools.of(statement.accounts)
-        }
-        by_pool = generate_latest(DeclaredCollector(self._pool_metrics, pools, POOL_LABELS))
-        return by_pool + generate_latest(DeclaredCollector(CLUSTER_METRICS, {(): statement}))
 
     async def _losses(self, latest: Pass, statement: Statement) -> list[Segment]:
         still_there = {name: found for name, found in latest.nodes.items() if name in statement.accounts}

@@ -104,9 +104,11 @@ class Losses:
             constraints = cluster.constraints(record)
             trial.state.journal.write(topics_of(cluster.scene, constraints), Move(constraints, home, -1))
             yield
-        yield from trial.place_all(firsts)
-        left = yield from trial.place_all(movers)
-        return (yield from result_of(cluster, trial, left))
+        # A rival that has no node yet may get one as soon as some pod has moved, and before the next does.
+        unplaced = yield from trial.place_all(firsts)
+        left = yield from trial.place_all([*unplaced, *movers])
+        rivals = {pod.key for pod in unplaced}
+        return (yield from result_of(cluster, trial, [pod for pod in left if pod.key not in rivals]))
 
     def _fates(
         self, movers: Sequence[Pod], judgement: Judgement | None, *, explain: bool

@@ -14,6 +14,8 @@ REPORTS = {
     "fit": "fit cpu=2,memory=4Gi --count=5",
     "can-drain": "can-drain --zone=eu-west-1c",
     "pending": "pending",
+    "workloads": "workloads",
+    "namespaces": "workloads --by=namespace",
 }
 
 

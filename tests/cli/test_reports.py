@@ -86,6 +86,7 @@ def test_nodes_json():
         "requests": 7.25,
         "limits": 7.25,
         "unboundedPods": 1,
+        "daemonUnboundedPods": 0,
         "free": 6.75,
         "largestFree": 6.75,
         "freeAfterLoss": {"node": -1.25},
@@ -101,8 +102,18 @@ def test_nodes_json():
         "stranded": {"room": 0, "rules": 0, "uncertain": 0},
         "reasons": ["PIDPressure"],
         "pressure": {"MemoryPressure": "false", "DiskPressure": "false", "PIDPressure": "true"},
+        "pressureSince": {"PIDPressure": None},
+        "use": None,
         "swapBytes": 0,
-        "resources": {"cpu": {"allocatable": 8, "requests": 6, "limits": 7, "unboundedPods": 0}},
+        "resources": {
+            "cpu": {
+                "allocatable": 8,
+                "requests": 6,
+                "limits": 7,
+                "unboundedPods": 0,
+                "daemonUnboundedPods": 0,
+            }
+        },
     }
 
 
@@ -113,7 +124,13 @@ def test_describe_names_the_containers_that_leave_a_pod_unbounded():
         {
             "namespace": "default",
             "name": "mixed",
+            "workload": {"kind": "Pod", "namespace": "default", "name": "mixed"},
             "daemon": False,
+            "qos": "Burstable",
+            "priority": 0,
+            "critical": False,
+            "swapAllowanceBytes": None,
+            "use": None,
             "requests": {"cpu": 1.25},
             "limits": {"cpu": None, "memory": None, "ephemeral-storage": None},
             "unbounded": {"cpu": ["app"], "memory": ["app", "proxy"], "ephemeral-storage": ["app", "proxy"]},
@@ -164,7 +181,9 @@ def test_fit_says_what_runs_out():
     assert rows(report("fit", "cpu=1,memory=8Gi").stdout)["web"] == ["1/2", "4", "memory"]
 
 
-@pytest.mark.parametrize("arguments", [["nodes"], ["describe", DEMO_NODE], ["fit", "cpu=1"], ["pending"]])
+@pytest.mark.parametrize(
+    "arguments", [["nodes"], ["describe", DEMO_NODE], ["fit", "cpu=1"], ["pending"], ["workloads"]]
+)
 def test_colour_only_on_a_terminal_that_wants_it(terminal, arguments):
     assert "\x1b[" in terminal(*arguments, "--demo")
     for plain in (terminal(*arguments, "--demo", NO_COLOR="1"), headroom(*arguments, "--demo").stdout):
@@ -187,7 +206,15 @@ def test_long_names_fit_100_columns_and_stay_distinct(terminal, command):
 
 @pytest.mark.parametrize(
     "arguments",
-    [["nodes"], ["describe", "n"], ["fit", "cpu=1"], ["describe", "m"], ["can-drain", "n"], ["pending"]],
+    [
+        ["nodes"],
+        ["describe", "n"],
+        ["fit", "cpu=1"],
+        ["describe", "m"],
+        ["can-drain", "n"],
+        ["pending"],
+        ["workloads"],
+    ],
 )
 def test_text_from_the_cluster_cannot_drive_the_terminal(arguments):
     evil = "x\x1b[2J\x9b\n\u202e"

@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.serialization import Encoding
 from exporter.accounting.nodes import Labelling
 from exporter.api.kinds import NODES, PODS
 from exporter.auth.kubeconfig import find_target
-from exporter.live.once import read_once
+from exporter.live.once import Reader
 from exporter.saved.loading import load_files
 from testbed.control_plane import ADMIN
 from testbed.processes import ROOT, output
@@ -97,14 +97,14 @@ async def test_it_is_read_live_and_from_a_file(plane, folder, serve_with, monkey
     exporter.until(lambda scrape: scrape.value("headroom_informer_objects", kind=RESOURCE) == 1)
 
     expected = {RESOURCE: {"r": (["client auth", "signing"], 600, pem)}}
-    live = await read_once(find_target(str(admin), None), kinds, Labelling(), lambda _: None)
+    live = await Reader(find_target(str(admin), None), Labelling(), lambda _: None).read(kinds)
     assert live.statement().objects == expected
     (folder / "list.json").write_text(json.dumps(plane.call("GET", kind.path()).json()))
     (folder / "node.json").write_text(json.dumps(node("n")))
     saved = load_files([str(folder / "list.json"), str(folder / "node.json")], kinds, Labelling())
     assert saved.statement().objects == expected
-    forbidden = await read_once(
-        find_target(str(plane.kubeconfig()), None), kinds, Labelling(), lambda _: None
+    forbidden = await Reader(find_target(str(plane.kubeconfig()), None), Labelling(), lambda _: None).read(
+        kinds
     )
     assert forbidden.statement().objects == {}
 

@@ -59,6 +59,11 @@ def test_from_helm_install_to_an_alert(own_plane, serve, start):
         node(name, pool="p", zone=name, info={"swap": {"capacity": GI}}) for name in ("sick", "well")
     )
     pinned = owned(pod("pinned", "sick", memory="1Gi", nodeSelector={"topology.kubernetes.io/zone": "sick"}))
+    replicas = [
+        owned(pod(f"r-{on}", on, memory="1Gi", limits=sizes | {"memory": "2Gi"}), name="r")
+        for on in ("well", "dry")
+    ]
+    plane.create(node("dry", pool="q"), *replicas)
     plane.create(sick, well, pinned, pod("bounded", "well", limits=sizes))
     token = kubectl(f"create token {template['spec']['serviceAccountName']}").strip()
     arguments = [
@@ -89,7 +94,7 @@ def test_from_helm_install_to_an_alert(own_plane, serve, start):
 
 def test_the_plain_manifests_and_every_runbook_command(own_plane):
     plane = own_plane
-    plane.create(node("n", pool="p"), pod("p", "n"), pod("pending"))
+    plane.create(node("n", pool="p", labels={"kubernetes.io/hostname": "n"}), pod("p", "n"), pod("pending"))
     folders = [Path(binary("kubectl")).parent, Path(sys.executable).parent]
     env = {"KUBECONFIG": str(plane.kubeconfig({"token": ADMIN})), "PATH": ":".join(map(str, folders))}
     applied = run("kubectl", "apply", "--warnings-as-errors", "-f", ROOT / "deploy/kubernetes", env=env)

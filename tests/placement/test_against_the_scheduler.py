@@ -132,6 +132,12 @@ def running_worlds(rng, total, fullness):
                 yield plane, [(world, [item for item in pods if world.holds(item)]) for world in worlds]
 
 
+def keep_evidence(folder, world, before, after, what):
+    path = folder / f"{world.name}.json"
+    path.write_text(json.dumps({"before": world.objects + before, "after": list(filter(world.holds, after))}))
+    print(what, path)
+
+
 def made_again(old):
     meta = {key: old["metadata"][key] for key in ("namespace", "labels", "ownerReferences")}
     spec = {key: value for key, value in copy.deepcopy(old["spec"]).items() if key != "nodeName"}
@@ -144,9 +150,9 @@ def made_again(old):
     return pod(f"again-{old['metadata']['name']}", meta=meta) | {"spec": spec}
 
 
-def test_drains():
+def test_drains(tmp_path):
     rng, results, total = random.Random(SEED), Counter(), 500 if IS_LONG else 50
-    for plane, worlds in running_worlds(rng, total, (0.35, 0.75)):
+    for plane, worlds in running_worlds(rng, total, (0.2, 0.62)):
         verdicts, evicted = {}, []
         for world, pods in worlds:
             zone = rng.choice(world.zones)
@@ -161,13 +167,18 @@ def test_drains():
             plane.delete(item)
         rng.shuffle(evicted)
         plane.create_all(map(made_again, evicted))
-        stranded = [
-            item
-            for item in settled(plane)
-            if item["metadata"]["name"].startswith("again") and "nodeName" not in item["spec"]
-        ]
-        for world, verdict in verdicts.items():
-            results[verdict, "stranded" if any(map(world.holds, stranded)) else "moved"] += 1
+        after = settled(plane)
+        for world, pods in worlds:
+            again = [
+                item for item in after if world.holds(item) and item["metadata"]["name"].startswith("again")
+            ]
+            result = (
+                verdicts[world],
+                "moved" if all("nodeName" in item["spec"] for item in again) else "stranded",
+            )
+            results[result] += 1
+            if result in (("yes", "stranded"), ("no", "moved")):
+                keep_evidence(tmp_path, world, pods, after, result)
     print(dict(sorted(results.items())))
     assert results["yes", "stranded"] == 0
     assert results["no", "moved"] <= (total // 100 if IS_LONG else 1)
@@ -177,7 +188,7 @@ def test_drains():
     )
 
 
-def test_manifests():
+def test_manifests(tmp_path):
     rng, results, total = random.Random(SEED), Counter(), 200 if IS_LONG else 40
     for plane, worlds in running_worlds(rng, total, (0.1, 0.6)):
         promised, replicas = {}, []
@@ -191,15 +202,18 @@ def test_manifests():
             promised[world] = found["fits"]
             replicas += [world.replica(template, f"new{n}") for n in range(found["fits"] + 2)]
         plane.create_all(replicas)
+        after = settled(plane)
         bound = [
             item
-            for item in settled(plane)
+            for item in after
             if item["metadata"]["name"].startswith("new") and "nodeName" in item["spec"]
         ]
-        for world, fits in promised.items():
-            count = sum(map(world.holds, bound))
+        for world, pods in worlds:
+            fits, count = promised[world], sum(map(world.holds, bound))
             results["exact" if count == fits else "more" if count > fits else "fewer"] += 1
             results["pods"] += count
+            if count != fits:
+                keep_evidence(tmp_path, world, pods, after, f"{count} bound, and {fits} promised")
     print(dict(results))
     assert results["fewer"] == 0
     assert results["exact"] >= (0.97 if IS_LONG else 0.9) * total

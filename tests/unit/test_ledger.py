@@ -1,5 +1,7 @@
 import gzip
+import json
 import random
+from collections import Counter
 
 import uvloop
 from hypothesis import given
@@ -19,7 +21,7 @@ from exporter.metrics.declarations import NODE_LABELS, node_metrics
 from exporter.metrics.exposition import Exposition
 from testbed.headroom import Scrape
 from tests.awkward import awkward_pod
-from tests.objects import cluster_lines, message, node, scrape_of_ledger
+from tests.objects import as_list, cluster_lines, ledger_of_files, message, node, pod, scrape_of_ledger
 
 LABELLING = Labelling(kept=("team",))
 SHAPES = {"s": {"cpu": 100}}
@@ -87,7 +89,27 @@ def test_any_events_leave_what_a_fresh_count_gives_and_then_nothing(events):
     ledger = Ledger()
 
     def read(state):
-        assert ledger.statement() == fill(Ledger(), state).statement()
+        statement = ledger.statement()
+        assert statement == fill(Ledger(), state).statement()
+        by_node = Counter()
+        for account in statement.accounts.values():
+            by_node.update(
+                {
+                    (account.node.pool, name): amount
+                    for name, amount in account.requests.items()
+                    if name in ("cpu", "memory") or "/" in name
+                }
+            )
+        by_namespace = Counter()
+        for account in statement.namespaces.values():
+            by_namespace.update(
+                {
+                    (pool, name): amount
+                    for pool, booked in account.requests.items()
+                    for name, amount in booked.items()
+                }
+            )
+        assert by_namespace == by_node
 
     for kind, key in play(ledger, events, read):
         getattr(ledger, kind).put(key, None)
@@ -118,6 +140,20 @@ def test_cached_lines_are_the_librarys_own_encoding(events):
         )
 
     play(ledger, events, read)
+
+
+def test_a_scrape_encodes_only_what_changed(monkeypatch):
+    nodes = [node(f"n{n}", pool=f"p{n}") for n in range(3)]
+    ledger = ledger_of_files(
+        json.dumps(as_list(*nodes, *(pod("p", f"n{n}", meta={"namespace": f"s{n}"}) for n in range(3))))
+    )
+    exposition = Exposition(ClusterView(ledger, {}), kept_labels=(), shapes=SHAPES)
+    uvloop.run(exposition.scrape())
+    written = set()
+    monkeypatch.setattr("exporter.metrics.cached_lines._Family.write", lambda _, key, *__: written.add(key))
+    ledger.pods.put("s1/q", ("n1", ledger.pods.by_place["n1"]["s1/p"]))
+    uvloop.run(exposition.scrape())
+    assert written == {"n1", "p1", "s1"}
 
 
 def test_a_memo_is_bounded_by_size():

@@ -111,12 +111,12 @@ def test_kept_labels():
 
 
 @pytest.mark.parametrize("pods", [0, 110])
-def test_an_ordinary_node_has_at_most_50_series(pods):
+def test_an_ordinary_node_has_50_series_besides_placement(pods):
     ordinary = node("n", has={"hugepages-1Gi": "0", "hugepages-2Mi": "0"}, info={"swap": {"capacity": GI}})
     for condition in ordinary["status"]["conditions"]:
         condition["lastTransitionTime"] = "2026-01-01T00:00:00Z"
     scrape = scrape_of(ordinary, *(pod(f"p{n}", "n", f"{n}m") for n in range(pods)))
-    assert scrape.text.count('node="n"') == 47
+    assert scrape.text.count('node="n"') == 50
 
 
 def test_a_resource_that_is_only_requested_has_every_series():
