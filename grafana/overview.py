@@ -7,6 +7,7 @@ from grafana.panels import ANY_IS_BAD, FULLNESS, NEUTRAL, Column, Panel, bars, f
 from grafana.queries import CLUSTER, POOL, fresh, of_replicas, resource
 
 _PRESSURE = 'condition=~"(Memory|Disk|PID)Pressure"'
+_DEVICES = 'resource=~".+/.+"'
 _UNITS = {"cpu": "short", "memory": "bytes", "pods": "none"}
 _NAMES = {"cpu": "CPU", "memory": "Memory", "pods": "Pods"}
 # The pools that the user has picked. A label that no series has matches `$pool` only while that is All.
@@ -151,6 +152,33 @@ def _nodes() -> list[Panel]:
     ]
 
 
+def _devices() -> list[Panel]:
+    def of_nodes(metric: str) -> str:
+        series = f"headroom_node_{metric}{{{CLUSTER}, {POOL}, {_DEVICES}}}"
+        summed = f"sum by (job, instance, pool, resource) ({series})"
+        return of_replicas(summed, "pool, resource")
+
+    columns = [
+        Column("Present", of_nodes("capacity"), "none"),
+        Column("Offered", of_nodes("allocatable"), "none"),
+        Column("In use", of_nodes("requests"), "none"),
+        Column("Free on open nodes", fresh("pool_free", "pool, resource", POOL, _DEVICES), "none"),
+    ]
+    about = "From device plugins and from DRA. A class with an extended resource has a row under each name."
+    awaited = fresh("pending_requests", "resource", _DEVICES, 'state="unschedulable"')
+    shared = fresh("shared_devices", "class, state")
+    queries = {"awaited: {{resource}}": awaited, "shared, {{state}}: {{class}}": shared}
+    return [
+        grid("Devices", about, columns, empty="-"),
+        graph(
+            "Devices awaited and shared",
+            "What unschedulable pods ask for, and devices that several nodes reach.",
+            queries,
+            "none",
+        ),
+    ]
+
+
 def _bookers() -> Panel:
     def booked(name: str) -> str:
         return fresh("namespace_requests", "pool, namespace", POOL, resource(name))
@@ -249,6 +277,7 @@ def overview() -> Dashboard:
             (8, booked),
             (9, _nodes()),
             (7, pending),
+            (7, _devices()),
             (9, [_bookers(), _unbounded_nodes()]),
             (9, _swap_and_limits()),
         ],

@@ -21,7 +21,7 @@ _NODE = re.compile(
 
 
 class Scheduler(Process):
-    def __init__(self, plane: ControlPlane) -> None:
+    def __init__(self, plane: ControlPlane, *flags: str) -> None:
         port = free_port()
         self._url = f"https://127.0.0.1:{port}"
         self._tls: ssl.SSLContext = plane.tls
@@ -48,6 +48,7 @@ class Scheduler(Process):
                 f"--tls-cert-file={plane.folder / 'server.pem'}",
                 f"--tls-private-key-file={plane.folder / 'server.pem'}",
                 "--authorization-always-allow-paths=/readyz,/metrics/resources",
+                *flags,
             ]
         )
 

@@ -175,7 +175,9 @@ def scrape_of(*items, labelling=None, shapes=None):
 def cluster_lines(scrape):
     """Every series about the cluster, in no order."""
     about = tuple(f"headroom_{subject}_" for subject in ("node", "pool", "pending", "namespace"))
-    return sorted(line for line in scrape.text.split("\n") if line.startswith(about))
+    return sorted(
+        line for line in scrape.text.split("\n") if line.startswith(about) and "_stranded_" not in line
+    )
 
 
 def headroom(*arguments, **settings):

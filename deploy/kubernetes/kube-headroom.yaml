@@ -33,6 +33,9 @@ rules:
   - apiGroups: [storage.k8s.io]
     resources: [csinodes]
     verbs: [list, watch]
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceslices, resourceclaims, deviceclasses, devicetaintrules]
+    verbs: [list, watch]
 ---
 # Source: kube-headroom/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1

@@ -3,15 +3,23 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from exporter.accounting.device_accounts import with_devices
+from exporter.accounting.device_ledger import Catalogue, NodeDevices
 from exporter.accounting.footprint import BOUNDABLE
 from exporter.accounting.nodes import WINDOWS, Node
-from exporter.accounting.quantity import MEMORY, Amounts, in_order
+from exporter.accounting.quantity import MEMORY, STANDARD, Amounts, in_order, is_device
 from exporter.accounting.records import PodRecord
+
+_NONE_IDLE: Mapping[str, Amounts] = {}
 
 
 class Account(NamedTuple):
     node: Node
     pods: Mapping[str, PodRecord]  # By `namespace/name`.
+    as_asked: Mapping[str, PodRecord]  # The same, before the devices that they hold replace those asked for.
+    devices: NodeDevices | None
+    idle_devices: Mapping[str, Amounts]  # By namespace: held by claims that no pod here uses.
+    catalogue: Catalogue
     nominees: Mapping[str, PodRecord]  # Pending pods for which room is held here.
     resources: tuple[str, ...]  # The standard ones, and any other that the node has or is asked for.
     requests: Amounts
@@ -26,8 +34,23 @@ class Account(NamedTuple):
     swap_eligible_pods: int
     swap_allowance: int | None  # None on a node with no swap.
 
+    @property
+    def unseen(self) -> tuple[str, ...]:
+        """Devices that its pods ask for, which it may well have by way of DRA that is not counted."""
+        if len(self.resources) == len(STANDARD) or (self.catalogue.is_read and not self.catalogue.withheld):
+            return ()
+        return tuple(
+            name
+            for name in self.resources
+            if is_device(name) and name not in self.node.allocatable and not self.node.capacity.get(name)
+        )
+
     def differs_only_in_totals(self, old: "Account | None") -> bool:
-        return old is not None and old.node is self.node and old.resources == self.resources
+        return (
+            old is not None
+            and (old.node, old.resources, old.catalogue) == (self.node, self.resources, self.catalogue)
+            and old.unseen == self.unseen
+        )
 
 
 def total(amounts: Iterable[Amounts]) -> dict[str, int]:
@@ -47,16 +70,29 @@ def _left(offered: Amounts, booked: Amounts) -> Amounts:
     return {name: max(0, value - booked.get(name, 0)) for name, value in offered.items()}
 
 
-def make_account(node: Node, by_key: Mapping[str, PodRecord], nominees: Mapping[str, PodRecord]) -> Account:
+def make_account(
+    node: Node,
+    as_asked: Mapping[str, PodRecord],
+    nominees: Mapping[str, PodRecord],
+    devices: NodeDevices | None,
+    catalogue: Catalogue,
+) -> Account:
+    by_key, idle = as_asked, _NONE_IDLE
+    if devices:
+        node, by_key, idle = with_devices(node, as_asked, devices, catalogue)
     pods = by_key.values()
     daemon = total([size.requests for size, standing in pods if standing.daemon])
     movable = total([size.requests for size, standing in pods if not standing.daemon])
-    requests = total((daemon, movable))
+    requests = total((daemon, movable, *idle.values()))
     spare = free = _left(node.allocatable, requests)
     if any(standing.yields for _, standing in pods):
         firm = [pod for pod in pods if not pod.standing.yields]
         movable = total([size.requests for size, standing in firm if not standing.daemon])
         spare = _left(node.allocatable, total([size.requests for size, _ in firm]))
+        spare = {
+            **spare,
+            **{name: free.get(name, 0) for name in node.dynamic},
+        }  # No pod is preempted for those.
     held = total([size.requests for size, standing in nominees.values() if not standing.yields])
     unbounded = [resource for size, _ in pods for resource in size.unbounded.resources]
     by_daemons = [
@@ -66,6 +102,10 @@ def make_account(node: Node, by_key: Mapping[str, PodRecord], nominees: Mapping[
     return Account(
         node=node,
         pods=by_key,
+        as_asked=as_asked,
+        devices=devices,
+        idle_devices=idle,
+        catalogue=catalogue,
         nominees=nominees,
         resources=in_order(node.capacity, node.allocatable, requests),
         requests=requests,

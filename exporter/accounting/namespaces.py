@@ -89,7 +89,11 @@ class NamespaceTotals:
                     del leaving[key]
                 else:
                     self._of(pod.standing.namespace).count(pod, new.node, 1)
+            for namespace, held in new.idle_devices.items():
+                self._of(namespace).book(new.node.pool, held, 1)
         if old:
+            for namespace, held in old.idle_devices.items():
+                self._of(namespace).book(old.node.pool, held, -1)
             for pod in leaving.values():
                 self._of(pod.standing.namespace).count(pod, old.node, -1)
 

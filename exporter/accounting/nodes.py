@@ -69,6 +69,7 @@ class Node(NamedTuple):
     deleting: bool
     taints: tuple[Taint, ...]  # Those that keep pods away, sorted.
     obstacles: tuple[str, ...]  # Why it is not schedulable; empty if it is.
+    dynamic: tuple[str, ...] = ()  # In an account, the resources that come by Dynamic Resource Allocation.
 
 
 def make_node(
@@ -141,7 +142,7 @@ def _serverless(labels: Mapping[str, str], taints: Iterable[Taint]) -> str:
 
 def withdrawn(node: Node, resource: str) -> int:
     """Devices that the node has but does not offer: their plugin is down, or calls them unhealthy."""
-    if not is_device(resource):
+    if not is_device(resource) or resource in node.dynamic:  # Partitions overlap, so not all can be had.
         return 0
     return max(0, node.capacity.get(resource, 0) - node.allocatable.get(resource, 0))
 

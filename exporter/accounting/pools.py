@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 
 from exporter.accounting.accounts import Account
+from exporter.accounting.device_accounts import is_unknown
+from exporter.accounting.device_ledger import Catalogue
 from exporter.accounting.nodes import LINUX, Node
 from exporter.accounting.quantity import PODS, Amounts, in_order
 from exporter.accounting.taints import Taint
@@ -28,6 +30,8 @@ class Pool:
         self.resources = in_order(*{account.resources for account in accounts})
         nodes = [account.node for account in accounts]
         machines = [node for node in nodes if not node.serverless]
+        self._unseen = {name for account in accounts for name in account.unseen}
+        self._catalogue = accounts[0].catalogue if accounts else Catalogue()
         self.has_machines = bool(machines)
         everyone = [account.node for account in whole or accounts]
         deciding = [node for node in everyone if not node.serverless] or everyone
@@ -88,6 +92,10 @@ class Pool:
         ExtendedResourceToleration admission plugin arranges.
         """
         return self.os == LINUX and all(taint.key in shape for taint in self.taints)
+
+    def knows(self, resource: str) -> bool:
+        """False where any figure would be a false 0, because devices are there that are not counted."""
+        return resource not in self._unseen and not is_unknown(resource, self._catalogue)
 
     def free(self, resource: str) -> int:
         return sum(self._free.get(resource, ()))

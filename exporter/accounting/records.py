@@ -28,6 +28,7 @@ class Standing(NamedTuple):
     critical: bool  # The kubelet neither evicts it nor lets it swap.
     pending: Pending | None  # What it counts as while it has no node; None if it will never get one.
     nominated: str  # The node on which the scheduler is making room for it, if any.
+    device_claims: tuple[str, ...]  # The names of its ResourceClaims.
     constraints: bytes  # Its labels and scheduling rules, left undecoded until placement asks.
 
 
@@ -39,6 +40,7 @@ def make_standing(
     priority: int,
     pending: Pending | None,
     nominated: str,
+    device_claims: tuple[str, ...],
     constraints: bytes,
 ) -> Standing:
     daemon = mirror or (controller is not None and controller.kind == "DaemonSet")
@@ -47,7 +49,17 @@ def make_standing(
     if yields and pending:
         pending = Pending.LOW_PRIORITY
     return Standing(
-        namespace, controller, mirror, daemon, priority, yields, critical, pending, nominated, constraints
+        namespace,
+        controller,
+        mirror,
+        daemon,
+        priority,
+        yields,
+        critical,
+        pending,
+        nominated,
+        device_claims,
+        constraints,
     )
 
 

@@ -48,6 +48,11 @@ Selector = tuple[Requirement, ...]  # All must hold, so an empty one selects eve
 NOTHING: Selector = (Requirement("", "In"),)  # What a selector that is left out means.
 
 
+class NodeTerm(NamedTuple):
+    labels: Selector
+    names: Selector = ()  # `matchFields`, which can only be about the node's name.
+
+
 def selects(selector: Selector, labels: Mapping[str, str]) -> bool:
     return all(requirement.accepts(labels.get(requirement.key)) for requirement in selector)
 

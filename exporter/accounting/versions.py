@@ -21,8 +21,11 @@ def minor_version(version: str) -> int | None:
     return int(match[1]) if match else None
 
 
-def resize_rule(server: str | None, kubelets: Iterable[str]) -> Resize:
+def cluster_minor(server: str | None, kubelets: Iterable[str]) -> int | None:
     """The API server's version decides. Where that is not known, the newest kubelet's stands in."""
     minors = map(minor_version, [server] if server else set(kubelets))
-    newest = max(filter(None, minors), default=Resize.PER_CONTAINER)
-    return max(rule for rule in Resize if rule <= newest)
+    return max(filter(None, minors), default=None)
+
+
+def resize_rule(minor: int | None) -> Resize:
+    return max(rule for rule in Resize if rule <= (minor or Resize.PER_CONTAINER))

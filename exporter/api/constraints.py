@@ -4,14 +4,14 @@ import sys
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from exporter.accounting.selectors import NOTHING, Requirement, Selector
+from exporter.accounting.selectors import NOTHING, NodeTerm, Requirement, Selector
 from exporter.api import schema_pb2 as pb
 from exporter.api.messages import labels_of, parse, text
 from exporter.placement.constraints import (
     DEFAULT_SCHEDULER,
     Constraints,
     HostPort,
-    NodeTerm,
+    PodClaim,
     PodTerm,
     Spread,
     Toleration,
@@ -94,6 +94,16 @@ def _ports(spec: pb.PodSpec) -> tuple[HostPort, ...]:
     )
 
 
+def _device_claims(pod: pb.Pod) -> tuple[PodClaim, ...]:
+    made = {entry.name: entry.resourceClaimName for entry in pod.status.resourceClaimStatuses}
+    return tuple(
+        PodClaim(
+            text(entry.resourceClaimName or made.get(entry.name, "")), text(entry.resourceClaimTemplateName)
+        )
+        for entry in pod.spec.resourceClaims
+    )
+
+
 def storage_class_of(spec: pb.ClaimSpec) -> str | None:
     return text(spec.storageClassName) if spec.HasField("storageClassName") else None
 
@@ -125,8 +135,6 @@ def constraints_of(pod: pb.Pod) -> Constraints:
                 doubts.append(f"has an inline {field.name} volume, which is not modelled")
     if spec.schedulerName not in ("", DEFAULT_SCHEDULER):
         doubts.append(f"is placed by another scheduler, {text(spec.schedulerName)}")
-    if spec.resourceClaims:
-        doubts.append("has resource claims, which are not modelled")
     if any(toleration.operator not in ("", "Equal", "Exists") for toleration in tolerations):
         doubts.append("has a toleration that compares numbers, which is not modelled")
     node_terms, affinity, anti_affinity = _affinities(spec, namespace, labels)
@@ -140,6 +148,7 @@ def constraints_of(pod: pb.Pod) -> Constraints:
         ports=_ports(spec),
         claims=tuple(dict.fromkeys(claims)),
         new_volumes=tuple(new_volumes),
+        device_claims=_device_claims(pod) if spec.resourceClaims else (),
         spreads=_spreads(spec, labels),
         affinity=affinity,
         anti_affinity=anti_affinity,

@@ -7,6 +7,13 @@ from exporter.accounting.nodes import Labelling
 from exporter.api import schema_pb2 as pb
 from exporter.api.budgets import decode_budget
 from exporter.api.defaulting import default_node, default_pod
+from exporter.api.devices import (
+    decode_class,
+    decode_device_claim,
+    decode_slice,
+    decode_taint_rule,
+    decode_template,
+)
 from exporter.api.messages import labels_of
 from exporter.api.nodes import decode_node
 from exporter.api.pods import FINISHED_PHASES, decode_pod
@@ -81,4 +88,22 @@ ADMISSION_KINDS = [
     Kind("node.k8s.io", "v1", "runtimeclasses", pb.RuntimeClass, lambda item, _: item, watched=False),
 ]
 
-KINDS = [NODES, PODS, *PLACEMENT_KINDS, BUDGETS, *ADMISSION_KINDS]
+_DRA = "resource.k8s.io", "v1"
+DEVICE_KINDS = [
+    Kind(*_DRA, "resourceslices", pb.ResourceSlice, lambda item, _: decode_slice(item)),
+    Kind(
+        *_DRA, "resourceclaims", pb.ResourceClaim, lambda item, _: decode_device_claim(item), namespaced=True
+    ),
+    Kind(*_DRA, "deviceclasses", pb.DeviceClass, lambda item, _: decode_class(item)),
+    Kind(*_DRA, "devicetaintrules", pb.DeviceTaintRule, lambda item, _: decode_taint_rule(item)),
+]
+CLAIM_TEMPLATES = Kind(
+    *_DRA,
+    "resourceclaimtemplates",
+    pb.ResourceClaimTemplate,
+    lambda item, _: decode_template(item),
+    namespaced=True,
+    watched=False,
+)
+
+KINDS = [NODES, PODS, *PLACEMENT_KINDS, *DEVICE_KINDS, BUDGETS, CLAIM_TEMPLATES, *ADMISSION_KINDS]

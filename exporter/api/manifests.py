@@ -7,7 +7,7 @@ import msgspec
 
 from exporter.accounting.ledger import Statement
 from exporter.accounting.quantity import is_device
-from exporter.accounting.selectors import Requirement
+from exporter.accounting.selectors import NodeTerm, Requirement
 from exporter.accounting.workloads import Workload
 from exporter.api import schema_pb2 as pb
 from exporter.api.admission import admit
@@ -18,7 +18,7 @@ from exporter.api.from_json import convert, to_message
 from exporter.api.pods import TEMPLATE_HASH, containers, decode_pod
 from exporter.api.validation import check_rules
 from exporter.placement.budgets import Portion
-from exporter.placement.constraints import Constraints, NodeTerm, Toleration
+from exporter.placement.constraints import Constraints, Toleration
 from exporter.placement.launches import Manifest, Update
 
 MOST_REPLICAS = 150_000  # As many pods as a cluster may have.
@@ -180,6 +180,8 @@ def _constraints(pod: pb.Pod, statement: Statement, doubts: list[str], *, severa
     for name in constraints.claims if several else ():
         if (claim := claims.get(f"{constraints.namespace}/{name}")) and not claim.volume:
             doubts.append(f"shares the claim {name}, whose volume may keep all its pods near the first")
+    if several and any(entry.claim for entry in constraints.device_claims):
+        doubts.append("shares a ResourceClaim among its pods, which is not modelled")
     devices = {name for part in containers(pod) for name in part.sizing.spec.requests if is_device(name)}
     taints = (
         {taint for account in statement.accounts.values() for taint in account.node.taints} if devices else ()

@@ -37,13 +37,16 @@ def labels_of(entries: Iterable[pb.Label]) -> dict[str, str]:
     return {sys.intern(text(label.key)): sys.intern(text(label.value)) for label in entries}
 
 
+def milli(quantity: pb.Quantity) -> int:
+    try:
+        return parse_milli(text(quantity.text))
+    except ValueError:
+        return 0  # Only a status can hold a negative amount, and there it never is the largest.
+
+
 def _amount(data: bytes) -> tuple[str, int]:
     amount = parse(pb.Amount, data)
-    try:
-        milli = parse_milli(text(amount.value.text))
-    except ValueError:
-        milli = 0  # Only a status can hold a negative amount, and there it never is the largest.
-    return text(amount.key), milli
+    return sys.intern(text(amount.key)), milli(amount.value)
 
 
 _amounts = Memo(_amount, max_bytes=2**21)

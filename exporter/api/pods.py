@@ -72,6 +72,15 @@ def _controller(meta: pb.PodMeta, namespace: str) -> Workload | None:
     return None
 
 
+def _device_claims(pod: pb.Pod) -> tuple[str, ...]:
+    status = pod.status
+    names = [entry.resourceClaimName for entry in pod.spec.resourceClaims[:]]
+    names += [entry.resourceClaimName for entry in status.resourceClaimStatuses[:]]
+    return tuple(
+        text(name) for name in (*names, status.extendedResourceClaimStatus.resourceClaimName) if name
+    )
+
+
 def _standing(data: bytes) -> Standing:
     pod = parse(pb.Pod, data)
     meta, spec = pod.metadata, pod.spec
@@ -91,6 +100,7 @@ def _standing(data: bytes) -> Standing:
         priority=spec.priority,
         pending=pending,
         nominated=text(pod.status.nominatedNodeName),
+        device_claims=_device_claims(pod),
         constraints=data,
     )
 
@@ -105,6 +115,8 @@ def _record(data: bytes) -> PodRecord | None:
     if sized.status.phase in FINISHED_PHASES:
         return None
     sized.ClearField("metadata")
+    sized.status.ClearField("resourceClaimStatuses")
+    sized.status.ClearField("extendedResourceClaimStatus")
     for field in _PLACING_FIELDS:
         sized.spec.ClearField(field)
     size, has_host_ports = _footprints[sized.SerializeToString()]

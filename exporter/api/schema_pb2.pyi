@@ -197,9 +197,19 @@ class PodSpec(_message.Message):
     topologySpreadConstraints: _containers.RepeatedCompositeFieldContainer[SpreadConstraint]
     os: PodSpec.OS
     schedulingGates: _containers.RepeatedCompositeFieldContainer[Present]
-    resourceClaims: _containers.RepeatedCompositeFieldContainer[Present]
+    resourceClaims: _containers.RepeatedCompositeFieldContainer[PodClaim]
     resources: bytes
-    def __init__(self, volumes: _Optional[_Iterable[_Union[PodVolume, _Mapping]]] = ..., containers: _Optional[_Iterable[_Union[Container, _Mapping]]] = ..., nodeSelector: _Optional[_Iterable[_Union[Label, _Mapping]]] = ..., nodeName: _Optional[str] = ..., hostNetwork: _Optional[bool] = ..., affinity: _Optional[_Union[Affinity, _Mapping]] = ..., schedulerName: _Optional[str] = ..., initContainers: _Optional[_Iterable[_Union[Container, _Mapping]]] = ..., tolerations: _Optional[_Iterable[_Union[Toleration, _Mapping]]] = ..., priorityClassName: _Optional[str] = ..., priority: _Optional[int] = ..., runtimeClassName: _Optional[str] = ..., preemptionPolicy: _Optional[str] = ..., overhead: _Optional[_Iterable[bytes]] = ..., topologySpreadConstraints: _Optional[_Iterable[_Union[SpreadConstraint, _Mapping]]] = ..., os: _Optional[_Union[PodSpec.OS, _Mapping]] = ..., schedulingGates: _Optional[_Iterable[_Union[Present, _Mapping]]] = ..., resourceClaims: _Optional[_Iterable[_Union[Present, _Mapping]]] = ..., resources: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, volumes: _Optional[_Iterable[_Union[PodVolume, _Mapping]]] = ..., containers: _Optional[_Iterable[_Union[Container, _Mapping]]] = ..., nodeSelector: _Optional[_Iterable[_Union[Label, _Mapping]]] = ..., nodeName: _Optional[str] = ..., hostNetwork: _Optional[bool] = ..., affinity: _Optional[_Union[Affinity, _Mapping]] = ..., schedulerName: _Optional[str] = ..., initContainers: _Optional[_Iterable[_Union[Container, _Mapping]]] = ..., tolerations: _Optional[_Iterable[_Union[Toleration, _Mapping]]] = ..., priorityClassName: _Optional[str] = ..., priority: _Optional[int] = ..., runtimeClassName: _Optional[str] = ..., preemptionPolicy: _Optional[str] = ..., overhead: _Optional[_Iterable[bytes]] = ..., topologySpreadConstraints: _Optional[_Iterable[_Union[SpreadConstraint, _Mapping]]] = ..., os: _Optional[_Union[PodSpec.OS, _Mapping]] = ..., schedulingGates: _Optional[_Iterable[_Union[Present, _Mapping]]] = ..., resourceClaims: _Optional[_Iterable[_Union[PodClaim, _Mapping]]] = ..., resources: _Optional[bytes] = ...) -> None: ...
+
+class PodClaim(_message.Message):
+    __slots__ = ("name", "resourceClaimName", "resourceClaimTemplateName")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    RESOURCECLAIMNAME_FIELD_NUMBER: _ClassVar[int]
+    RESOURCECLAIMTEMPLATENAME_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    resourceClaimName: str
+    resourceClaimTemplateName: str
+    def __init__(self, name: _Optional[str] = ..., resourceClaimName: _Optional[str] = ..., resourceClaimTemplateName: _Optional[str] = ...) -> None: ...
 
 class Container(_message.Message):
     __slots__ = ("name", "ports", "resources", "restartPolicy")
@@ -337,12 +347,26 @@ class SpreadConstraint(_message.Message):
     def __init__(self, maxSkew: _Optional[int] = ..., topologyKey: _Optional[str] = ..., whenUnsatisfiable: _Optional[str] = ..., labelSelector: _Optional[_Union[LabelSelector, _Mapping]] = ..., minDomains: _Optional[int] = ..., nodeAffinityPolicy: _Optional[str] = ..., nodeTaintsPolicy: _Optional[str] = ..., matchLabelKeys: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class PodStatus(_message.Message):
-    __slots__ = ("phase", "conditions", "containerStatuses", "initContainerStatuses", "nominatedNodeName", "allocatedResources", "resources")
+    __slots__ = ("phase", "conditions", "containerStatuses", "initContainerStatuses", "nominatedNodeName", "resourceClaimStatuses", "extendedResourceClaimStatus", "allocatedResources", "resources")
+    class MadeClaim(_message.Message):
+        __slots__ = ("name", "resourceClaimName")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        RESOURCECLAIMNAME_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        resourceClaimName: str
+        def __init__(self, name: _Optional[str] = ..., resourceClaimName: _Optional[str] = ...) -> None: ...
+    class ExtendedClaim(_message.Message):
+        __slots__ = ("resourceClaimName",)
+        RESOURCECLAIMNAME_FIELD_NUMBER: _ClassVar[int]
+        resourceClaimName: str
+        def __init__(self, resourceClaimName: _Optional[str] = ...) -> None: ...
     PHASE_FIELD_NUMBER: _ClassVar[int]
     CONDITIONS_FIELD_NUMBER: _ClassVar[int]
     CONTAINERSTATUSES_FIELD_NUMBER: _ClassVar[int]
     INITCONTAINERSTATUSES_FIELD_NUMBER: _ClassVar[int]
     NOMINATEDNODENAME_FIELD_NUMBER: _ClassVar[int]
+    RESOURCECLAIMSTATUSES_FIELD_NUMBER: _ClassVar[int]
+    EXTENDEDRESOURCECLAIMSTATUS_FIELD_NUMBER: _ClassVar[int]
     ALLOCATEDRESOURCES_FIELD_NUMBER: _ClassVar[int]
     RESOURCES_FIELD_NUMBER: _ClassVar[int]
     phase: str
@@ -350,9 +374,11 @@ class PodStatus(_message.Message):
     containerStatuses: _containers.RepeatedCompositeFieldContainer[ContainerStatus]
     initContainerStatuses: _containers.RepeatedCompositeFieldContainer[ContainerStatus]
     nominatedNodeName: str
+    resourceClaimStatuses: _containers.RepeatedCompositeFieldContainer[PodStatus.MadeClaim]
+    extendedResourceClaimStatus: PodStatus.ExtendedClaim
     allocatedResources: _containers.RepeatedScalarFieldContainer[bytes]
     resources: bytes
-    def __init__(self, phase: _Optional[str] = ..., conditions: _Optional[_Iterable[_Union[PodCondition, _Mapping]]] = ..., containerStatuses: _Optional[_Iterable[_Union[ContainerStatus, _Mapping]]] = ..., initContainerStatuses: _Optional[_Iterable[_Union[ContainerStatus, _Mapping]]] = ..., nominatedNodeName: _Optional[str] = ..., allocatedResources: _Optional[_Iterable[bytes]] = ..., resources: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, phase: _Optional[str] = ..., conditions: _Optional[_Iterable[_Union[PodCondition, _Mapping]]] = ..., containerStatuses: _Optional[_Iterable[_Union[ContainerStatus, _Mapping]]] = ..., initContainerStatuses: _Optional[_Iterable[_Union[ContainerStatus, _Mapping]]] = ..., nominatedNodeName: _Optional[str] = ..., resourceClaimStatuses: _Optional[_Iterable[_Union[PodStatus.MadeClaim, _Mapping]]] = ..., extendedResourceClaimStatus: _Optional[_Union[PodStatus.ExtendedClaim, _Mapping]] = ..., allocatedResources: _Optional[_Iterable[bytes]] = ..., resources: _Optional[bytes] = ...) -> None: ...
 
 class PodCondition(_message.Message):
     __slots__ = ("type", "status", "reason")
@@ -624,6 +650,289 @@ class RuntimeClass(_message.Message):
     overhead: RuntimeClass.Overhead
     scheduling: RuntimeClass.Scheduling
     def __init__(self, metadata: _Optional[_Union[Meta, _Mapping]] = ..., overhead: _Optional[_Union[RuntimeClass.Overhead, _Mapping]] = ..., scheduling: _Optional[_Union[RuntimeClass.Scheduling, _Mapping]] = ...) -> None: ...
+
+class Comparable(_message.Message):
+    __slots__ = ("thousandths", "version")
+    THOUSANDTHS_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    thousandths: str
+    version: str
+    def __init__(self, thousandths: _Optional[str] = ..., version: _Optional[str] = ...) -> None: ...
+
+class DeviceAttribute(_message.Message):
+    __slots__ = ("key", "value")
+    class Value(_message.Message):
+        __slots__ = ("int", "bool", "string", "version")
+        INT_FIELD_NUMBER: _ClassVar[int]
+        BOOL_FIELD_NUMBER: _ClassVar[int]
+        STRING_FIELD_NUMBER: _ClassVar[int]
+        VERSION_FIELD_NUMBER: _ClassVar[int]
+        int: int
+        bool: bool
+        string: str
+        version: str
+        def __init__(self, int: _Optional[int] = ..., bool: _Optional[bool] = ..., string: _Optional[str] = ..., version: _Optional[str] = ...) -> None: ...
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    key: str
+    value: DeviceAttribute.Value
+    def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[DeviceAttribute.Value, _Mapping]] = ...) -> None: ...
+
+class DeviceCapacity(_message.Message):
+    __slots__ = ("key", "value")
+    class Policy(_message.Message):
+        __slots__ = ("default",)
+        DEFAULT_FIELD_NUMBER: _ClassVar[int]
+        default: Quantity
+        def __init__(self, default: _Optional[_Union[Quantity, _Mapping]] = ...) -> None: ...
+    class Value(_message.Message):
+        __slots__ = ("value", "requestPolicy")
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        REQUESTPOLICY_FIELD_NUMBER: _ClassVar[int]
+        value: Quantity
+        requestPolicy: DeviceCapacity.Policy
+        def __init__(self, value: _Optional[_Union[Quantity, _Mapping]] = ..., requestPolicy: _Optional[_Union[DeviceCapacity.Policy, _Mapping]] = ...) -> None: ...
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    key: str
+    value: DeviceCapacity.Value
+    def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[DeviceCapacity.Value, _Mapping]] = ...) -> None: ...
+
+class DeviceCounter(_message.Message):
+    __slots__ = ("key", "value")
+    class Value(_message.Message):
+        __slots__ = ("value",)
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        value: Quantity
+        def __init__(self, value: _Optional[_Union[Quantity, _Mapping]] = ...) -> None: ...
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    key: str
+    value: DeviceCounter.Value
+    def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[DeviceCounter.Value, _Mapping]] = ...) -> None: ...
+
+class Device(_message.Message):
+    __slots__ = ("name", "attributes", "capacity", "consumesCounters", "nodeName", "nodeSelector", "taints", "allowMultipleAllocations")
+    class Consumption(_message.Message):
+        __slots__ = ("counterSet", "counters")
+        COUNTERSET_FIELD_NUMBER: _ClassVar[int]
+        COUNTERS_FIELD_NUMBER: _ClassVar[int]
+        counterSet: str
+        counters: _containers.RepeatedCompositeFieldContainer[DeviceCounter]
+        def __init__(self, counterSet: _Optional[str] = ..., counters: _Optional[_Iterable[_Union[DeviceCounter, _Mapping]]] = ...) -> None: ...
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    ATTRIBUTES_FIELD_NUMBER: _ClassVar[int]
+    CAPACITY_FIELD_NUMBER: _ClassVar[int]
+    CONSUMESCOUNTERS_FIELD_NUMBER: _ClassVar[int]
+    NODENAME_FIELD_NUMBER: _ClassVar[int]
+    NODESELECTOR_FIELD_NUMBER: _ClassVar[int]
+    TAINTS_FIELD_NUMBER: _ClassVar[int]
+    ALLOWMULTIPLEALLOCATIONS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    attributes: _containers.RepeatedCompositeFieldContainer[DeviceAttribute]
+    capacity: _containers.RepeatedCompositeFieldContainer[DeviceCapacity]
+    consumesCounters: _containers.RepeatedCompositeFieldContainer[Device.Consumption]
+    nodeName: str
+    nodeSelector: NodeSelector
+    taints: _containers.RepeatedCompositeFieldContainer[Taint]
+    allowMultipleAllocations: bool
+    def __init__(self, name: _Optional[str] = ..., attributes: _Optional[_Iterable[_Union[DeviceAttribute, _Mapping]]] = ..., capacity: _Optional[_Iterable[_Union[DeviceCapacity, _Mapping]]] = ..., consumesCounters: _Optional[_Iterable[_Union[Device.Consumption, _Mapping]]] = ..., nodeName: _Optional[str] = ..., nodeSelector: _Optional[_Union[NodeSelector, _Mapping]] = ..., taints: _Optional[_Iterable[_Union[Taint, _Mapping]]] = ..., allowMultipleAllocations: _Optional[bool] = ...) -> None: ...
+
+class ResourceSlice(_message.Message):
+    __slots__ = ("metadata", "spec")
+    class Pool(_message.Message):
+        __slots__ = ("name", "generation", "resourceSliceCount")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        GENERATION_FIELD_NUMBER: _ClassVar[int]
+        RESOURCESLICECOUNT_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        generation: int
+        resourceSliceCount: int
+        def __init__(self, name: _Optional[str] = ..., generation: _Optional[int] = ..., resourceSliceCount: _Optional[int] = ...) -> None: ...
+    class CounterSet(_message.Message):
+        __slots__ = ("name", "counters")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        COUNTERS_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        counters: _containers.RepeatedCompositeFieldContainer[DeviceCounter]
+        def __init__(self, name: _Optional[str] = ..., counters: _Optional[_Iterable[_Union[DeviceCounter, _Mapping]]] = ...) -> None: ...
+    class Spec(_message.Message):
+        __slots__ = ("driver", "pool", "nodeName", "nodeSelector", "devices", "perDeviceNodeSelection", "sharedCounters")
+        DRIVER_FIELD_NUMBER: _ClassVar[int]
+        POOL_FIELD_NUMBER: _ClassVar[int]
+        NODENAME_FIELD_NUMBER: _ClassVar[int]
+        NODESELECTOR_FIELD_NUMBER: _ClassVar[int]
+        DEVICES_FIELD_NUMBER: _ClassVar[int]
+        PERDEVICENODESELECTION_FIELD_NUMBER: _ClassVar[int]
+        SHAREDCOUNTERS_FIELD_NUMBER: _ClassVar[int]
+        driver: str
+        pool: ResourceSlice.Pool
+        nodeName: str
+        nodeSelector: NodeSelector
+        devices: _containers.RepeatedCompositeFieldContainer[Device]
+        perDeviceNodeSelection: bool
+        sharedCounters: _containers.RepeatedCompositeFieldContainer[ResourceSlice.CounterSet]
+        def __init__(self, driver: _Optional[str] = ..., pool: _Optional[_Union[ResourceSlice.Pool, _Mapping]] = ..., nodeName: _Optional[str] = ..., nodeSelector: _Optional[_Union[NodeSelector, _Mapping]] = ..., devices: _Optional[_Iterable[_Union[Device, _Mapping]]] = ..., perDeviceNodeSelection: _Optional[bool] = ..., sharedCounters: _Optional[_Iterable[_Union[ResourceSlice.CounterSet, _Mapping]]] = ...) -> None: ...
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    SPEC_FIELD_NUMBER: _ClassVar[int]
+    metadata: Meta
+    spec: ResourceSlice.Spec
+    def __init__(self, metadata: _Optional[_Union[Meta, _Mapping]] = ..., spec: _Optional[_Union[ResourceSlice.Spec, _Mapping]] = ...) -> None: ...
+
+class DeviceSelector(_message.Message):
+    __slots__ = ("cel",)
+    class Cel(_message.Message):
+        __slots__ = ("expression",)
+        EXPRESSION_FIELD_NUMBER: _ClassVar[int]
+        expression: str
+        def __init__(self, expression: _Optional[str] = ...) -> None: ...
+    CEL_FIELD_NUMBER: _ClassVar[int]
+    cel: DeviceSelector.Cel
+    def __init__(self, cel: _Optional[_Union[DeviceSelector.Cel, _Mapping]] = ...) -> None: ...
+
+class DeviceClass(_message.Message):
+    __slots__ = ("metadata", "spec")
+    class DatedMeta(_message.Message):
+        __slots__ = ("name", "namespace", "resourceVersion", "creationTimestamp")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        NAMESPACE_FIELD_NUMBER: _ClassVar[int]
+        RESOURCEVERSION_FIELD_NUMBER: _ClassVar[int]
+        CREATIONTIMESTAMP_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        namespace: str
+        resourceVersion: str
+        creationTimestamp: Time
+        def __init__(self, name: _Optional[str] = ..., namespace: _Optional[str] = ..., resourceVersion: _Optional[str] = ..., creationTimestamp: _Optional[_Union[Time, _Mapping]] = ...) -> None: ...
+    class Spec(_message.Message):
+        __slots__ = ("selectors", "extendedResourceName")
+        SELECTORS_FIELD_NUMBER: _ClassVar[int]
+        EXTENDEDRESOURCENAME_FIELD_NUMBER: _ClassVar[int]
+        selectors: _containers.RepeatedCompositeFieldContainer[DeviceSelector]
+        extendedResourceName: str
+        def __init__(self, selectors: _Optional[_Iterable[_Union[DeviceSelector, _Mapping]]] = ..., extendedResourceName: _Optional[str] = ...) -> None: ...
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    SPEC_FIELD_NUMBER: _ClassVar[int]
+    metadata: DeviceClass.DatedMeta
+    spec: DeviceClass.Spec
+    def __init__(self, metadata: _Optional[_Union[DeviceClass.DatedMeta, _Mapping]] = ..., spec: _Optional[_Union[DeviceClass.Spec, _Mapping]] = ...) -> None: ...
+
+class DeviceClaimSpec(_message.Message):
+    __slots__ = ("devices",)
+    class Exactly(_message.Message):
+        __slots__ = ("deviceClassName", "selectors", "allocationMode", "count", "adminAccess", "tolerations", "capacity")
+        DEVICECLASSNAME_FIELD_NUMBER: _ClassVar[int]
+        SELECTORS_FIELD_NUMBER: _ClassVar[int]
+        ALLOCATIONMODE_FIELD_NUMBER: _ClassVar[int]
+        COUNT_FIELD_NUMBER: _ClassVar[int]
+        ADMINACCESS_FIELD_NUMBER: _ClassVar[int]
+        TOLERATIONS_FIELD_NUMBER: _ClassVar[int]
+        CAPACITY_FIELD_NUMBER: _ClassVar[int]
+        deviceClassName: str
+        selectors: _containers.RepeatedCompositeFieldContainer[DeviceSelector]
+        allocationMode: str
+        count: int
+        adminAccess: bool
+        tolerations: _containers.RepeatedCompositeFieldContainer[Present]
+        capacity: Present
+        def __init__(self, deviceClassName: _Optional[str] = ..., selectors: _Optional[_Iterable[_Union[DeviceSelector, _Mapping]]] = ..., allocationMode: _Optional[str] = ..., count: _Optional[int] = ..., adminAccess: _Optional[bool] = ..., tolerations: _Optional[_Iterable[_Union[Present, _Mapping]]] = ..., capacity: _Optional[_Union[Present, _Mapping]] = ...) -> None: ...
+    class Request(_message.Message):
+        __slots__ = ("exactly", "firstAvailable")
+        EXACTLY_FIELD_NUMBER: _ClassVar[int]
+        FIRSTAVAILABLE_FIELD_NUMBER: _ClassVar[int]
+        exactly: DeviceClaimSpec.Exactly
+        firstAvailable: _containers.RepeatedCompositeFieldContainer[Present]
+        def __init__(self, exactly: _Optional[_Union[DeviceClaimSpec.Exactly, _Mapping]] = ..., firstAvailable: _Optional[_Iterable[_Union[Present, _Mapping]]] = ...) -> None: ...
+    class Devices(_message.Message):
+        __slots__ = ("requests", "constraints")
+        REQUESTS_FIELD_NUMBER: _ClassVar[int]
+        CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
+        requests: _containers.RepeatedCompositeFieldContainer[DeviceClaimSpec.Request]
+        constraints: _containers.RepeatedCompositeFieldContainer[Present]
+        def __init__(self, requests: _Optional[_Iterable[_Union[DeviceClaimSpec.Request, _Mapping]]] = ..., constraints: _Optional[_Iterable[_Union[Present, _Mapping]]] = ...) -> None: ...
+    DEVICES_FIELD_NUMBER: _ClassVar[int]
+    devices: DeviceClaimSpec.Devices
+    def __init__(self, devices: _Optional[_Union[DeviceClaimSpec.Devices, _Mapping]] = ...) -> None: ...
+
+class ResourceClaim(_message.Message):
+    __slots__ = ("metadata", "spec", "status")
+    class Result(_message.Message):
+        __slots__ = ("driver", "pool", "device", "adminAccess", "shareID", "consumedCapacity")
+        DRIVER_FIELD_NUMBER: _ClassVar[int]
+        POOL_FIELD_NUMBER: _ClassVar[int]
+        DEVICE_FIELD_NUMBER: _ClassVar[int]
+        ADMINACCESS_FIELD_NUMBER: _ClassVar[int]
+        SHAREID_FIELD_NUMBER: _ClassVar[int]
+        CONSUMEDCAPACITY_FIELD_NUMBER: _ClassVar[int]
+        driver: str
+        pool: str
+        device: str
+        adminAccess: bool
+        shareID: str
+        consumedCapacity: _containers.RepeatedScalarFieldContainer[bytes]
+        def __init__(self, driver: _Optional[str] = ..., pool: _Optional[str] = ..., device: _Optional[str] = ..., adminAccess: _Optional[bool] = ..., shareID: _Optional[str] = ..., consumedCapacity: _Optional[_Iterable[bytes]] = ...) -> None: ...
+    class Devices(_message.Message):
+        __slots__ = ("results",)
+        RESULTS_FIELD_NUMBER: _ClassVar[int]
+        results: _containers.RepeatedCompositeFieldContainer[ResourceClaim.Result]
+        def __init__(self, results: _Optional[_Iterable[_Union[ResourceClaim.Result, _Mapping]]] = ...) -> None: ...
+    class Allocation(_message.Message):
+        __slots__ = ("devices", "nodeSelector")
+        DEVICES_FIELD_NUMBER: _ClassVar[int]
+        NODESELECTOR_FIELD_NUMBER: _ClassVar[int]
+        devices: ResourceClaim.Devices
+        nodeSelector: NodeSelector
+        def __init__(self, devices: _Optional[_Union[ResourceClaim.Devices, _Mapping]] = ..., nodeSelector: _Optional[_Union[NodeSelector, _Mapping]] = ...) -> None: ...
+    class Status(_message.Message):
+        __slots__ = ("allocation", "reservedFor")
+        ALLOCATION_FIELD_NUMBER: _ClassVar[int]
+        RESERVEDFOR_FIELD_NUMBER: _ClassVar[int]
+        allocation: ResourceClaim.Allocation
+        reservedFor: _containers.RepeatedCompositeFieldContainer[Present]
+        def __init__(self, allocation: _Optional[_Union[ResourceClaim.Allocation, _Mapping]] = ..., reservedFor: _Optional[_Iterable[_Union[Present, _Mapping]]] = ...) -> None: ...
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    SPEC_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    metadata: Meta
+    spec: bytes
+    status: ResourceClaim.Status
+    def __init__(self, metadata: _Optional[_Union[Meta, _Mapping]] = ..., spec: _Optional[bytes] = ..., status: _Optional[_Union[ResourceClaim.Status, _Mapping]] = ...) -> None: ...
+
+class ResourceClaimTemplate(_message.Message):
+    __slots__ = ("metadata", "spec")
+    class Spec(_message.Message):
+        __slots__ = ("spec",)
+        SPEC_FIELD_NUMBER: _ClassVar[int]
+        spec: bytes
+        def __init__(self, spec: _Optional[bytes] = ...) -> None: ...
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    SPEC_FIELD_NUMBER: _ClassVar[int]
+    metadata: Meta
+    spec: ResourceClaimTemplate.Spec
+    def __init__(self, metadata: _Optional[_Union[Meta, _Mapping]] = ..., spec: _Optional[_Union[ResourceClaimTemplate.Spec, _Mapping]] = ...) -> None: ...
+
+class DeviceTaintRule(_message.Message):
+    __slots__ = ("metadata", "spec")
+    class Selector(_message.Message):
+        __slots__ = ("driver", "pool", "device")
+        DRIVER_FIELD_NUMBER: _ClassVar[int]
+        POOL_FIELD_NUMBER: _ClassVar[int]
+        DEVICE_FIELD_NUMBER: _ClassVar[int]
+        driver: str
+        pool: str
+        device: str
+        def __init__(self, driver: _Optional[str] = ..., pool: _Optional[str] = ..., device: _Optional[str] = ...) -> None: ...
+    class Spec(_message.Message):
+        __slots__ = ("deviceSelector", "taint")
+        DEVICESELECTOR_FIELD_NUMBER: _ClassVar[int]
+        TAINT_FIELD_NUMBER: _ClassVar[int]
+        deviceSelector: DeviceTaintRule.Selector
+        taint: Taint
+        def __init__(self, deviceSelector: _Optional[_Union[DeviceTaintRule.Selector, _Mapping]] = ..., taint: _Optional[_Union[Taint, _Mapping]] = ...) -> None: ...
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    SPEC_FIELD_NUMBER: _ClassVar[int]
+    metadata: Meta
+    spec: DeviceTaintRule.Spec
+    def __init__(self, metadata: _Optional[_Union[Meta, _Mapping]] = ..., spec: _Optional[_Union[DeviceTaintRule.Spec, _Mapping]] = ...) -> None: ...
 
 class ListMeta(_message.Message):
     __slots__ = ("resourceVersion", "next")

@@ -75,7 +75,7 @@ class CanDrain(PoolReport):
         if not (self.nodes or self.pools or self.zones or self.selector):
             raise UserError("name the nodes to drain, or give --pool, --zone or -l")
         kinds = [*PLACING, BUDGETS]
-        cluster = cluster_of(self.read(kinds).statement())
+        cluster = cluster_of(self.statement(kinds))
         answer = _answer(cluster, self._chosen(cluster), each=self.each)
         notes = _empty_dirs(cluster, answer.groups) + notes_on(
             cluster.statement, kinds, saved=bool(self.files)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from exporter.accounting.accounts import Account, is_swap_eligible, swap_allowance
+from exporter.accounting.device_accounts import users_by_claim
 from exporter.accounting.eviction import eviction_order, pressure_on
 from exporter.accounting.nodes import PRESSURES, WINDOWS, Node
 from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE, Amounts
@@ -24,7 +25,7 @@ from exporter.cli.figures import (
     workload_json,
 )
 from exporter.cli.reports import Report, not_found
-from exporter.cli.terminal import BOLD, RED, YELLOW, Cell, Row, Screen, print_json
+from exporter.cli.terminal import BOLD, DIM, RED, YELLOW, Cell, Row, Screen, print_json
 
 _TITLES = {CPU: "CPU", MEMORY: "MEM", STORAGE: "DISK"}
 _UNKNOWN = {
@@ -50,11 +51,12 @@ class Describe(Report):
             order = {"pressure": pressure, "estimate": not is_exact} if pressure else None
             pods = [_pod_json(account, key, usage.pods.get(key)) for key in keys]
             about = node_json(account, account.resources, usage.nodes.get(account.node.name))
-            print_json(about | {"evictionOrder": order, "pods": pods})
+            print_json(about | {"evictionOrder": order, "pods": pods, "devices": _devices(account)})
             return 0
         screen = Screen()
         _print_node(screen, account, usage.nodes.get(account.node.name, {}))
         _print_totals(screen, account, usage.nodes.get(account.node.name, {}))
+        _print_devices(screen, _devices(account))
         if not keys:
             screen.line("No pods.")
             return 0
@@ -67,8 +69,8 @@ class Describe(Report):
 
     def _read(self, name: str) -> tuple[Account, Usage]:
         narrow = [kinds.NODES.narrowed("metadata.name", name), kinds.PODS.narrowed("spec.nodeName", name)]
-        ledger, usage = self.read_with_usage(narrow, name)
-        accounts = ledger.statement().accounts
+        ledger, usage = self.read_with_usage([*narrow, *kinds.DEVICE_KINDS], name)
+        accounts = self.statement_of(ledger).accounts
         if name in accounts:
             return accounts[name], usage
         raise not_found(
@@ -163,9 +165,47 @@ def _print_totals(screen: Screen, account: Account, use: Amounts) -> None:
         elif count := account.unbounded_pods.get(name):
             limits = Cell(f"unbounded ({count}/{account.requests[PODS]} pods, {declared} declared)", YELLOW)
         used = [amount(name, use[name]) if name in use else ""] if use else []
-        rows.append([name, offered, booked, bar(screen, totals.share(name)), *used, free, limits])
+        if totals.is_unoffered(name):
+            rows.append([name, "?", booked, "", *used, "?", limits])
+        else:
+            rows.append([name, offered, booked, bar(screen, totals.share(name)), *used, free, limits])
     screen.table("<" + ">" * (len(rows[0]) - 2) + "<", rows)
     screen.line()
+
+
+def _devices(account: Account) -> list[dict[str, Any]]:
+    if account.devices is None:
+        return []
+    users, listed = users_by_claim(account.pods), []
+    for unit in account.devices.stock.units:
+        claims = account.devices.holders.get(unit.id, [])
+        listed.append(
+            {
+                "driver": unit.pool[0],
+                "pool": unit.pool[1],
+                "name": unit.device.name,
+                "classes": sorted(unit.classes - account.catalogue.withheld.keys()),
+                "state": "used"
+                if claims
+                else "free"
+                if account.devices.stock.can_take(unit)
+                else "unavailable",
+                "claims": claims,
+                "pods": [key for claim in claims for key in users.get(claim, ())],
+            }
+        )
+    return listed
+
+
+def _print_devices(screen: Screen, devices: Sequence[dict[str, Any]]) -> None:
+    if devices:
+        rows: list[Row] = [["DEVICE", "CLASSES", "HELD BY"]]
+        for device in devices:
+            holders = device["pods"] or [f"the claim {claim}" for claim in device["claims"]]
+            held = Cell(", ".join(holders)) if holders else Cell(device["state"], DIM)
+            rows.append([f"{device['driver']}/{device['name']}", ", ".join(device["classes"]), held])
+        screen.table("<<<", rows)
+        screen.line()
 
 
 def _print_owners(screen: Screen, account: Account, keys: Sequence[str], use: Mapping[str, Amounts]) -> None:

@@ -20,6 +20,7 @@ _UNITS = ("", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei")
 class Totals(NamedTuple):
     """Of one node or several."""
 
+    capacity: Amounts
     allocatable: Amounts
     requests: Amounts
     limits: Amounts
@@ -29,6 +30,7 @@ class Totals(NamedTuple):
     @classmethod
     def of(cls, accounts: Sequence[Account]) -> "Totals":
         return cls(
+            total([account.node.capacity for account in accounts]),
             total([account.node.allocatable for account in accounts]),
             total([account.requests for account in accounts]),
             total([account.limits for account in accounts]),
@@ -39,7 +41,15 @@ class Totals(NamedTuple):
     def share(self, resource: str) -> float:
         """Requests as a share of allocatable."""
         offered, booked = self.allocatable.get(resource, 0), self.requests.get(resource, 0)
-        return booked / offered if offered else float(booked > 0)
+        return booked / offered if offered else float(booked > 0 and not self.is_unoffered(resource))
+
+    def is_unoffered(self, resource: str) -> bool:
+        """Pods run with this device although no node is seen to have it, so its share is unknown."""
+        return (
+            is_device(resource)
+            and resource in self.requests
+            and resource not in {**self.capacity, **self.allocatable}
+        )
 
     def is_unbounded_only_by_daemons(self, resource: str) -> bool:
         return 0 < self.unbounded_pods.get(resource, 0) == self.daemon_unbounded_pods[resource]

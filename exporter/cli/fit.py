@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from exporter.accounting.quantity import Amounts
+from exporter.accounting.quantity import Amounts, is_device
 from exporter.accounting.shapes import parse_shape
-from exporter.api.kinds import ADMISSION_KINDS, NODES, PODS
+from exporter.api.kinds import ADMISSION_KINDS, CLAIM_TEMPLATES, DEVICE_KINDS, NODES, PODS
 from exporter.cli.arguments import option, whole_number
 from exporter.cli.fit_shape import report_shape
 from exporter.cli.placing import PLACING, notes_on
@@ -42,7 +42,7 @@ class Fit(PoolReport):
             return self._fit_manifests()
         if self.namespace:
             raise UserError("--namespace goes with -f")
-        statement = self.read([NODES, PODS]).statement()
+        statement = self.statement([NODES, PODS, *(DEVICE_KINDS if any(map(is_device, self.shape)) else [])])
         pools, as_json = self.chosen_pools(statement), self.output == "json"
         return report_shape(
             pools, self.shape, self.count, named=bool(self.pools), partial=statement.partial, as_json=as_json
@@ -60,8 +60,8 @@ class Fit(PoolReport):
         if self.count and self.count > MOST_REPLICAS:
             raise UserError(f"with -f, --count can be at most {MOST_REPLICAS}")
         files = Manifests(self.manifests, namespace)
-        kinds = [*PLACING, *ADMISSION_KINDS]
-        statement = self.read(kinds).statement()
+        kinds = [*PLACING, CLAIM_TEMPLATES, *ADMISSION_KINDS]
+        statement = self.statement(kinds)
         usable = [account.node.name for account in self.chosen_accounts(statement)]
         notes = notes_on(statement, kinds, saved=bool(self.files))
         return report_manifests(

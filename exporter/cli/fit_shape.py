@@ -9,12 +9,18 @@ from exporter.accounting.quantity import Amounts
 from exporter.cli.figures import amount, in_base_units
 from exporter.cli.placing import EXIT_STATUS, STYLES, counted
 from exporter.cli.terminal import BOLD, DIM, YELLOW, Cell, Row, Screen, print_json
+from exporter.errors import UserError
 from exporter.placement.trials import Verdict
 
 
 def report_shape(
     chosen: Sequence[Pool], shape: Amounts, count: int | None, *, named: bool, partial: str, as_json: bool
 ) -> int:
+    for name in shape:
+        if not all(pool.knows(name) for pool in chosen):
+            raise UserError(
+                f"{name} may come from devices that are not counted: their kinds or class could not be read"
+            )
     pools = [_assess(pool, shape, named=named) for pool in chosen]
     total = sum(pool["fits"] for pool in pools if pool["counted"])
     verdict = None

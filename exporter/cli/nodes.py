@@ -52,7 +52,7 @@ class Nodes(PoolReport):
         ledger, usage = (
             (self.read(PLACING), Usage()) if self.output == "table" else self.read_with_usage(PLACING)
         )
-        statement = ledger.statement()
+        statement = self.statement_of(ledger)
         pools = self.chosen_pools(statement)
         wanted = list(dict.fromkeys(self.resources))
         sorted_by = [] if self.sort == "name" else [self.sort]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from exporter.accounting.accounts import Account, total
+from exporter.accounting.devices import CLASS_PREFIX
 from exporter.accounting.pools import Pool
 from exporter.accounting.quantity import CPU, MEMORY, PODS, Amounts
 from exporter.api.usage import SWAP
@@ -79,7 +80,7 @@ class NodesTable(NamedTuple):
     def _heading(self) -> list[str]:
         heading = []
         for name in self.resources:
-            heading += [name.upper(), ""]
+            heading += [name.removeprefix(CLASS_PREFIX).upper(), ""]
             heading += ["USE"] if self._is_measured(name) else []
             heading += [] if name == PODS else ["LIMIT "]
         return [*heading, "SWAP", *(["USE"] if self._is_measured(SWAP) else [])]
@@ -101,7 +102,10 @@ class NodesTable(NamedTuple):
             booked = booked.removesuffix(
                 offered.lstrip("0123456789.")
             )  # A unit that both share is written once.
-            cells += [Cell(f"{booked}/{offered}", style), bar(self.screen, totals.share(name))]
+            if totals.is_unoffered(name):
+                cells += [Cell(f"{booked}/?", style), Cell("")]
+            else:
+                cells += [Cell(f"{booked}/{offered}", style), bar(self.screen, totals.share(name))]
             cells += self._used(accounts, name, style)
             if name != PODS:
                 cells.append(_limit(totals, name, style))

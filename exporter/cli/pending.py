@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from exporter.accounting.quantity import PODS
+from exporter.api.kinds import CLAIM_TEMPLATES
 from exporter.cli.arguments import option
 from exporter.cli.figures import amount, in_base_units, short_names, workload_json
 from exporter.cli.placing import PLACING, cluster_of, notes_on, reasons
@@ -31,7 +32,7 @@ class Pending(Report):
     )
 
     def run(self) -> int:
-        statement = self.read(PLACING).statement()
+        statement = self.statement([*PLACING, CLAIM_TEMPLATES])
         diagnoses = diagnose(cluster_of(statement), self.namespace)
         diagnoses.sort(key=lambda diagnosis: list(_STYLES).index(diagnosis.state))
         notes = notes_on(statement, PLACING, saved=bool(self.files)) + (

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from exporter.accounting.ledger import Statement
 from exporter.api.constraints import decode_constraints
-from exporter.api.kinds import NODES, PLACEMENT_KINDS, PODS, Kind
+from exporter.api.kinds import DEVICE_KINDS, NODES, PLACEMENT_KINDS, PODS, Kind
 from exporter.cli.terminal import DIM, GREEN, RED, YELLOW, Screen
 from exporter.placement.cluster import Cluster, finish
 from exporter.placement.constraints import Constraints
 from exporter.placement.trials import Verdict
 
-PLACING = [NODES, PODS, *PLACEMENT_KINDS]
+PLACING = [NODES, PODS, *DEVICE_KINDS, *PLACEMENT_KINDS]
 EXIT_STATUS = {Verdict.YES: 0, Verdict.NO: 1, Verdict.MAYBE: 3}
 STYLES = {Verdict.YES: GREEN, Verdict.NO: RED, Verdict.MAYBE: YELLOW}
 _MOST_NAMED = 3
@@ -45,8 +45,8 @@ def destinations(nodes: Counter[str]) -> str:
 
 
 def notes_on(statement: Statement, kinds: Sequence[Kind], *, saved: bool) -> list[str]:
-    """Which of the further kinds played no part."""
-    optional = [kind.resource for kind in kinds if not kind.required]
+    """Which of the further kinds played no part. Those for devices are named by the pods that need them."""
+    optional = [kind.resource for kind in kinds if not kind.required and kind.group != DEVICE_KINDS[0].group]
     if saved:
         absent = [resource for resource in optional if not statement.objects.get(resource)]
         return [f"The saved cluster has no {', '.join(absent)}."] if absent else []

@@ -2,15 +2,17 @@
 
 import difflib
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from exporter.accounting.accounts import Account
-from exporter.accounting.ledger import Statement
+from exporter.accounting.ledger import Ledger, Statement
 from exporter.accounting.pools import Pool, make_pools
 from exporter.accounting.selectors import Selector, parse_selector, selects
+from exporter.api.kinds import Kind
 from exporter.cli.arguments import option
 from exporter.cli.sources import ClusterCommand
+from exporter.cli.terminal import warn
 from exporter.errors import UserError
 
 
@@ -22,6 +24,16 @@ class Report(ClusterCommand):
         super().__post_init__()
         if sys.stdout is None:
             raise UserError("standard output is closed")
+
+    def statement_of(self, ledger: Ledger) -> Statement:
+        """What is missing from every figure is said on standard error, so that JSON stays JSON."""
+        statement = ledger.statement()
+        for name, why in sorted(statement.devices.catalogue.withheld.items()):
+            warn(f"the device class {name} is not counted: {why}")
+        return statement
+
+    def statement(self, kinds: Sequence[Kind]) -> Statement:
+        return self.statement_of(self.read(kinds))
 
 
 @dataclass(frozen=True)

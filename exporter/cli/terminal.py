@@ -110,6 +110,11 @@ def _shorten(text: str, width: int) -> str:
     return f"{text[: width - 2 - tail]}..{text[-tail:]}"
 
 
+def warn(text: str) -> None:
+    if sys.stderr:
+        print(f"kube-headroom: {printable(text)}", file=sys.stderr, flush=True)
+
+
 def print_json(document: object) -> None:
     print(json.dumps(document, indent=2))
 

@@ -49,7 +49,7 @@ class Workloads(PoolReport):
     )
 
     def run(self) -> int:
-        accounts = self.chosen_accounts(self.read([kinds.NODES, kinds.PODS]).statement())
+        accounts = self.chosen_accounts(self.statement([kinds.NODES, kinds.PODS, *kinds.DEVICE_KINDS]))
         found = [entry for entry in workload_accounts(accounts, self.namespace) if self._is_wanted(entry)]
         if self.by:
             shares = self._shares(accounts, found)

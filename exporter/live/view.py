@@ -33,15 +33,13 @@ class ClusterView:
         """With all that has arrived by now, or None while blind. `up` then speaks of the same instant."""
         await self.batcher.hurry()
         # Work off a backlog in steps. The bound keeps a storm of events from holding the caller for ever.
-        for _ in range(2 * len(self.ledger.nodes) // _PLACES_PER_STEP):
-            if self.ledger.settle(_PLACES_PER_STEP):
+        for _ in range(3 * len(self.ledger.nodes) // _PLACES_PER_STEP):
+            if self.ledger.settle(_PLACES_PER_STEP, self._doubtful()):
                 break
             await asyncio.sleep(0)
-        if not self.usable:
-            return None
-        # While `up` vouches for every figure, an optional kind is left out as soon as it is too old for that.
+        return self.ledger.statement(self._doubtful()) if self.usable else None
+
+    def _doubtful(self) -> list[str]:
+        """While `up` vouches for every figure, a kind is left out as soon as it is too old for that."""
         up = self.up
-        doubtful = [
-            name for name, health in self.health.items() if not (health.fresh if up else health.usable)
-        ]
-        return self.ledger.statement(without=doubtful)
+        return [name for name, health in self.health.items() if not (health.fresh if up else health.usable)]

@@ -33,6 +33,11 @@ def _by_resource(resources: Iterable[str], amounts: Amounts) -> list[Sample]:
     return [((name,), to_base(name, amounts.get(name, 0))) for name in resources]
 
 
+def _seen(account: Account) -> list[str]:
+    unseen = account.unseen
+    return [name for name in account.resources if name not in unseen]
+
+
 def _if_known(value: float | None) -> list[Sample]:
     return [] if value is None else [((), value)]
 
@@ -60,14 +65,14 @@ def node_metrics(kept_labels: Sequence[str] = ()) -> list[Declaration[Account]]:
             "headroom_node_capacity",
             "What the node has in all.",
             ("resource",),
-            lambda a: _by_resource(a.resources, a.node.capacity),
+            lambda a: _by_resource(_seen(a), a.node.capacity),
             reads_pods=False,
         ),
         Declaration(
             "headroom_node_allocatable",
             "What the node offers to pods.",
             ("resource",),
-            lambda a: _by_resource(a.resources, a.node.allocatable),
+            lambda a: _by_resource(_seen(a), a.node.allocatable),
             reads_pods=False,
         ),
         Declaration(
@@ -176,13 +181,18 @@ def pool_metrics(shapes: Mapping[str, Amounts]) -> list[Declaration[Pool]]:
             "headroom_pool_free",
             "Allocatable less requests, summed over the pool's open nodes.",
             ("resource",),
-            lambda pool: [((name,), to_base(name, pool.free(name))) for name in pool.resources],
+            lambda pool: [
+                ((name,), to_base(name, pool.free(name))) for name in filter(pool.knows, pool.resources)
+            ],
         ),
         Declaration(
             "headroom_pool_largest_free",
             "The most that is free on any one open node.",
             ("resource",),
-            lambda pool: [((name,), to_base(name, pool.largest_free(name))) for name in pool.resources],
+            lambda pool: [
+                ((name,), to_base(name, pool.largest_free(name)))
+                for name in filter(pool.knows, pool.resources)
+            ],
         ),
         Declaration(
             "headroom_pool_free_after_loss",
@@ -190,7 +200,7 @@ def pool_metrics(shapes: Mapping[str, Amounts]) -> list[Declaration[Pool]]:
             ("resource", "domain"),
             lambda pool: [
                 ((name, domain), to_base(name, left))
-                for name in pool.resources
+                for name in filter(pool.knows, pool.resources)
                 for domain, left in pool.free_after_loss(name).items()
             ],
         ),
@@ -198,7 +208,9 @@ def pool_metrics(shapes: Mapping[str, Amounts]) -> list[Declaration[Pool]]:
             "headroom_pool_fits",
             "How many more plain pods of the shape fit.",
             ("shape",),
-            lambda pool: [((name,), pool.fits(shape)) for name, shape in shapes.items()],
+            lambda pool: [
+                ((name,), pool.fits(shape)) for name, shape in shapes.items() if all(map(pool.knows, shape))
+            ],
         ),
         Declaration(
             "headroom_pool_takes_shape",
@@ -218,6 +230,16 @@ CLUSTER_METRICS: list[Declaration[Statement]] = [
             ((state.value, name), to_base(name, waiting.requests.get(name, 0)))
             for state, waiting in statement.pending.items()
             for name in in_order(*(other.requests for other in statement.pending.values()))
+        ],
+    ),
+    Declaration(
+        "headroom_shared_devices",
+        "Devices that several nodes reach, and that so belong to none.",
+        ("class", "state"),
+        lambda statement: [
+            ((name, state), count)
+            for name, states in statement.devices.shared_by_class().items()
+            for state, count in states.items()
         ],
     ),
 ]

@@ -1,6 +1,7 @@
 """A whole scrape, gzipped, built in steps that are short enough not to hold up the watches."""
 
 import asyncio
+import logging
 from collections.abc import Mapping, Sequence
 
 from prometheus_client import ProcessCollector, generate_latest
@@ -24,6 +25,8 @@ from exporter.metrics.exporter_metrics import EXPORTER_METRICS
 from exporter.metrics.passes import NODE_STRANDED, PASS_METRICS, ZONE_STRANDED, Pass, Passes
 from exporter.metrics.segments import Segment, gzip_of
 from exporter.pacing import paced
+
+log = logging.getLogger(__name__)
 
 
 class Exposition:
@@ -53,6 +56,7 @@ class Exposition:
         self._exporter = DeclaredCollector(EXPORTER_METRICS, {(): view})
         self._process = ProcessCollector(registry=None)
         self._rendering = asyncio.Lock()
+        self._withheld: set[str] = set()
         self._started = 0
         self._latest = (0, b"")
 
@@ -77,6 +81,7 @@ class Exposition:
         segments = [Segment(generate_latest(self._exporter) + generate_latest(self._process))]
         if statement is None:
             return gzip_of(segments)
+        self._log_withheld(statement.devices.catalogue.withheld)
         await paced(self._nodes.update(statement.accounts))
         await paced(self._pool_lines.update(self._pools.of(statement.accounts)))
         await paced(self._namespaces.update(statement.namespaces))
@@ -90,6 +95,11 @@ class Exposition:
         if self._passes and self._passes.latest:
             segments += await self._losses(self._passes.latest, statement)
         return gzip_of(segments)
+
+    def _log_withheld(self, classes: Mapping[str, str]) -> None:
+        for name in classes.keys() - self._withheld:
+            log.warning("a device class is not counted", extra={"class": name, "error": classes[name]})
+        self._withheld = set(classes)
 
     async def _losses(self, latest: Pass, statement: Statement) -> list[Segment]:
         still_there = {name: found for name, found in latest.nodes.items() if name in statement.accounts}

@@ -40,7 +40,7 @@ def surely_placed(
         return sets
 
     for pod in pods:
-        if cluster.yielded and not displaces_placeholders(pod):
+        if pod.rules.demand or (cluster.yielded and not displaces_placeholders(pod)):
             return False
         resources = tuple(pod.needs)
         if resources not in roomy:

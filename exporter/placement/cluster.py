@@ -6,10 +6,10 @@ from typing import TypeVar
 
 from exporter.accounting.accounts import total
 from exporter.accounting.ledger import Statement
-from exporter.accounting.quantity import PODS, Amounts
+from exporter.accounting.quantity import PODS, Amounts, is_device
 from exporter.accounting.records import PodRecord
 from exporter.placement.constraints import Constraints
-from exporter.placement.filters import volumes
+from exporter.placement.filters import devices, volumes
 from exporter.placement.nodesets import Nodes, members
 from exporter.placement.room import Column, Room
 from exporter.placement.rules import Pod, Rules, topics_of
@@ -18,6 +18,7 @@ from exporter.placement.state import State
 from exporter.placement.tallies import Move
 
 T = TypeVar("T")
+_PLENTY = 2**40
 
 Steps = Generator[None, None, T]  # Work that yields often, so that a server can go on serving meanwhile.
 
@@ -43,7 +44,7 @@ class Cluster:
         self._typical: dict[str, float] = {}  # By resource, the mean over the nodes that have it.
         self._decode = decode
         self._constraints: dict[bytes, Constraints] = {}
-        self._rules: dict[tuple[int, str], Rules] = {}
+        self._rules: dict[tuple[object, ...], Rules] = {}
 
     def prepare(self, newcomers: Iterable[Constraints] = ()) -> Steps[None]:
         """Call this once, before any question. `newcomers` are the pods in manifests."""
@@ -70,7 +71,7 @@ class Cluster:
         account = self.scene.accounts[number]
         nominees = {key: record for key, record in account.nominees.items() if not record.standing.yields}
         with_volumes, yielding = {}, []
-        for key, record in (account.pods | nominees if nominees else account.pods).items():  # type: ignore[operator]
+        for key, record in ({**account.as_asked, **nominees} if nominees else account.as_asked).items():
             constraints = self.constraints(record)
             self.root.journal.write(topics_of(self.scene, constraints), Move(constraints, number, 1))
             if constraints.claims or constraints.new_volumes:
@@ -87,6 +88,9 @@ class Cluster:
         for booked in (account.requests, *(record.footprint.requests for record in nominees.values())):
             for resource, amount in booked.items():
                 free[resource] = free.get(resource, 0) - amount
+        if account.devices:
+            self.root.stocks[number] = account.devices.stock
+            free |= dict.fromkeys(account.node.dynamic, _PLENTY)  # The devices filter judges these.
         if yielding:
             self.yielded[number] = total(yielding)
         return free
@@ -111,16 +115,24 @@ class Cluster:
         os = (
             constraints.os if home is None else self.index.nodes[home].os
         )  # Where it runs is the best evidence.
-        rules = self._rules.get((id(constraints), os))
-        if rules is None:
-            known = constraints if os == constraints.os else constraints._replace(os=os)
-            rules = self._rules[id(constraints), os] = Rules(self.scene, known)
         requests = record.footprint.requests
-        return Pod(key, record, rules, {**requests, **rules.slots} if rules.slots else requests, home)
+        extended = (
+            tuple((name, requests[name]) for name in requests if is_device(name)) if len(requests) > 1 else ()
+        )
+        situation = id(constraints), os, extended, home is not None
+        rules = self._rules.get(situation)
+        if rules is None:
+            known = constraints._replace(os=os, extended=extended, is_bound=home is not None)
+            rules = self._rules[situation] = Rules(self.scene, known)
+        claims = record.standing.device_claims
+        held = devices.held_by(self.scene, constraints, claims) if claims and home is not None else ()
+        return Pod(
+            key, record, rules, {**requests, **rules.slots} if rules.slots else requests, home, None, held
+        )
 
     def residents(self, nodes: Nodes) -> Iterable[tuple[str, PodRecord, int]]:
         for number in members(nodes):
-            pods: Mapping[str, PodRecord] = self.scene.accounts[number].pods
+            pods: Mapping[str, PodRecord] = self.scene.accounts[number].as_asked
             for key in sorted(pods):  # The same state must give the same answer, however it came about.
                 yield key, pods[key], number
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from exporter.accounting.selectors import Selector
+from exporter.accounting.selectors import NodeTerm, Selector
 from exporter.accounting.taints import Taint
 
 DEFAULT_SCHEDULER = "default-scheduler"
@@ -19,11 +19,6 @@ class Toleration(NamedTuple):
         if self.effect not in ("", taint.effect) or self.key not in ("", taint.key):
             return False
         return self.operator == "Exists" or (self.operator in ("", "Equal") and self.value == taint.value)
-
-
-class NodeTerm(NamedTuple):
-    labels: Selector
-    names: Selector = ()  # `matchFields`, which can only be about the node's name.
 
 
 class PodTerm(NamedTuple):
@@ -50,6 +45,13 @@ class HostPort(NamedTuple):
     address: str
 
 
+class PodClaim(NamedTuple):
+    """An entry of `spec.resourceClaims`."""
+
+    claim: str  # Empty while one has yet to be made from the template.
+    template: str
+
+
 class Constraints(NamedTuple):
     namespace: str
     labels: Mapping[str, str]
@@ -62,6 +64,9 @@ class Constraints(NamedTuple):
     new_volumes: tuple[
         str | None, ...
     ] = ()  # The storage class of each that is made for it; None is the default.
+    device_claims: tuple[PodClaim, ...] = ()
+    extended: tuple[tuple[str, int], ...] = ()  # Its requests for resources that DRA serves on some nodes.
+    is_bound: bool = False
     spreads: tuple[Spread, ...] = ()
     affinity: tuple[PodTerm, ...] = ()
     anti_affinity: tuple[PodTerm, ...] = ()

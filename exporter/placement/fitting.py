@@ -111,7 +111,7 @@ class Fitting:
         tried: set[int] = set()
         for strategy in strategies(cluster, self._by_room(cluster.root, pod)):
             start = finish(self._rivals.head(strategy)).state
-            if pod.rules.changing:
+            if pod.rules.changing or pod.rules.demand:
                 trial, count = self._trial(strategy), 0
                 while trial.place(pod) is not None:
                     count += 1
@@ -147,7 +147,7 @@ def _shortfall(launch: Launch, placed: int) -> str:
 def _running(cluster: Cluster, wanted: set[Workload]) -> dict[Workload, list[Pod]]:
     found: dict[Workload, list[Pod]] = {workload: [] for workload in wanted}
     namespaces = {workload.namespace for workload in wanted}
-    places = [(number, account.pods) for number, account in enumerate(cluster.scene.accounts)]
+    places = [(number, account.as_asked) for number, account in enumerate(cluster.scene.accounts)]
     for home, pods in [*places, *((None, waiting.pods) for waiting in cluster.statement.pending.values())]:
         for key, record in pods.items():
             if record.standing.namespace in namespaces and record.workload(key, "") in found:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from exporter.accounting.quantity import PODS, Amounts
 from exporter.placement.cluster import Cluster
+from exporter.placement.filters import devices
 from exporter.placement.filters.checks import Changing, Fixed
 from exporter.placement.nodesets import Nodes, members
 from exporter.placement.rules import AFTER_RESOURCES, BEFORE_RESOURCES, Filter, Pod
@@ -21,6 +22,9 @@ def arrive(state: State, pod: Pod, node: int) -> None:
     state.journal.write(pod.rules.topics, Move(pod.rules.constraints, node, 1))
     for resource, amount in pod.needs.items():
         state.room[resource].add(node, -amount)
+    if pod.rules.demand and (met := pod.rules.demand.take(state, node)):
+        stock, state.taken[pod.key] = met
+        state.restock(node, stock)
 
 
 def leave(state: State, pod: Pod, node: int) -> None:
@@ -28,6 +32,11 @@ def leave(state: State, pod: Pod, node: int) -> None:
     if not (pod.record.standing.yields or state.lost >> node & 1):  # The room of such a pod counts already.
         for resource, amount in pod.needs.items():
             state.room[resource].add(node, amount)
+    if held := state.taken.pop(pod.key, pod.devices):
+        stock = state.stock(node).copy()
+        for allocation in held:
+            stock.release(allocation)
+        state.restock(node, stock)
 
 
 def candidates(state: State, pod: Pod) -> Nodes:
@@ -37,7 +46,7 @@ def candidates(state: State, pod: Pod) -> Nodes:
 
 
 def within_rules(state: State, pod: Pod) -> Nodes:
-    """The nodes that pass every filter but that for resources."""
+    """The nodes that pass every filter but those for resources and free devices."""
     nodes = candidates(state, pod)
     for check in pod.rules.changing:
         if nodes:
@@ -65,6 +74,8 @@ def lacking(cluster: Cluster, state: State, pod: Pod, node: int) -> Amounts:
 def feasible(cluster: Cluster, state: State, pod: Pod) -> Nodes:
     """Nodes that would take the pod: not always all of them, but none only if there are none."""
     nodes = within_rules(state, pod)
+    if pod.rules.demand:
+        nodes &= pod.rules.demand.passing(state)
     if cluster.yielded and not displaces_placeholders(pod):
         for node in cluster.yielded:
             if nodes >> node & 1 and lacking(cluster, state, pod, node):
@@ -104,14 +115,16 @@ def refusals(cluster: Cluster, state: State, pod: Pod) -> dict[str, int]:
         ).bit_count()
         left &= having
     apply(AFTER_RESOURCES)
+    if pod.rules.demand:
+        keep(devices.REASON, pod.rules.demand.passing(state))
     return {reason: nodes for reason, nodes in counts.most_common() if nodes}
 
 
 def nearest_miss(cluster: Cluster, state: State, pod: Pod) -> Miss | None:
     """Of the nodes that only lack room, the one that lacks the smallest share of what is asked."""
+    nodes = within_rules(state, pod) & (pod.rules.demand.passing(state) if pod.rules.demand else -1)
     misses = [
-        Miss(cluster.index.nodes[node].name, lacking(cluster, state, pod, node))
-        for node in members(within_rules(state, pod))
+        Miss(cluster.index.nodes[node].name, lacking(cluster, state, pod, node)) for node in members(nodes)
     ]
     return min(
         (miss for miss in misses if miss.lacks),

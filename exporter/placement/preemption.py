@@ -40,7 +40,10 @@ def could_preempt(cluster: Cluster, state: State, pod: Pod) -> bool:
     scene, priority = cluster.scene, pod.record.standing.priority
 
     def with_room() -> Iterator[int]:
-        for node in members(candidates(state, pod) & scene.once(_with_victims, priority)):
+        nodes = candidates(state, pod) & scene.once(_with_victims, priority)
+        if pod.rules.demand:  # No pod is preempted for its devices.
+            nodes &= pod.rules.demand.passing(state)
+        for node in members(nodes):
             freed = scene.once(_freed, node, priority)
             requests = pod.record.footprint.requests.items()
             if all(state.room[name].free[node] + freed.get(name, 0) >= amount for name, amount in requests):

@@ -1,13 +1,15 @@
 """A pod's constraints as checks. They are worked out once, and shared by the pods that have the same."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from exporter.accounting.devices import Allocation
 from exporter.accounting.quantity import Amounts
 from exporter.accounting.records import PodRecord
 from exporter.placement.constraints import Constraints
 from exporter.placement.filters import (
     cordon,
+    devices,
     host_ports,
     machines,
     node_affinity,
@@ -32,11 +34,11 @@ BEFORE_RESOURCES: list[Filter] = [
     machines.findings,
     host_ports.findings,
 ]
-AFTER_RESOURCES: list[Filter] = [volumes.findings, spread.findings, pod_affinity.findings]
+AFTER_RESOURCES: list[Filter] = [volumes.findings, spread.findings, pod_affinity.findings, devices.findings]
 
 
 class Rules:
-    __slots__ = ("allowed", "changing", "constraints", "doubts", "slots", "topics")
+    __slots__ = ("allowed", "changing", "constraints", "demand", "doubts", "slots", "topics")
 
     def __init__(self, scene: Scene, constraints: Constraints) -> None:
         self.constraints = constraints
@@ -46,6 +48,7 @@ class Rules:
             if constraints.claims or constraints.new_volumes
             else None
         )
+        self.demand = devices.demand_of(scene, constraints)
         self.changing: tuple[Changing, ...] = ()
         self.doubts = constraints.doubts
         allowed = scene.index.all
@@ -81,6 +84,7 @@ class Pod(NamedTuple):
     needs: Amounts  # Its requests, and slots for its volumes.
     home: int | None = None  # The node that it is on.
     pinned: int | None = None  # The one node that it is for, as a new DaemonSet pod is.
+    devices: Sequence[Allocation] = ()  # Those that it holds at home.
 
     @property
     def likeness(self) -> tuple[int, int, int | None]:

@@ -16,6 +16,7 @@ class Scene:
         self.accounts = [statement.accounts[name] for name in sorted(statement.accounts)]
         self.index = NodeIndex([account.node for account in self.accounts])
         self.objects: Mapping[str, Mapping[str, Any]] = statement.objects
+        self.catalogue, self.shared_devices = statement.devices
         # Of every pod that a question may meet. These are whole before any filter is asked.
         self.namespaces: set[str] = set()
         self.anti_affinities: dict[PodTerm, None] = {}

@@ -1,8 +1,14 @@
 """Where pods are in one trial, and what that leaves."""
 
+from collections.abc import Sequence
+
+from exporter.accounting.devices import Allocation
+from exporter.accounting.stock import Stock
 from exporter.placement.nodesets import Nodes
 from exporter.placement.room import Room
 from exporter.placement.tallies import Counts, Journal, Tally
+
+_NO_DEVICES = Stock((), {}, {})
 
 
 class State:
@@ -13,7 +19,13 @@ class State:
         self.usable = usable  # The nodes that the question allows.
         self.lost: Nodes = 0
         self.journal = Journal()
-        self._parent = parent
+        self.parent = parent
+        self.stocks: dict[int, Stock] = (
+            dict(parent.stocks) if parent else {}
+        )  # By node. None is ever changed.
+        self.restocked: list[int] = []  # The nodes whose stock has been replaced here, in order.
+        self.served: dict[object, tuple[Nodes, int]] = {}  # For the devices filter to remember its work in.
+        self.taken: dict[str, Sequence[Allocation]] = dict(parent.taken) if parent else {}  # By pods placed.
         self._counts: dict[Tally, Counts] = {}
 
     def branch(self) -> "State":
@@ -21,9 +33,16 @@ class State:
         child.lost = self.lost
         return child
 
+    def stock(self, node: int) -> Stock:
+        return self.stocks.get(node, _NO_DEVICES)
+
+    def restock(self, node: int, stock: Stock) -> None:
+        self.stocks[node] = stock
+        self.restocked.append(node)
+
     def counts(self, tally: Tally) -> Counts:
         counts = self._counts.get(tally)
         if counts is None:
-            counts = self._counts[tally] = Counts(tally, self._parent.counts(tally) if self._parent else None)
+            counts = self._counts[tally] = Counts(tally, self.parent.counts(tally) if self.parent else None)
         counts.catch_up(self.journal)
         return counts

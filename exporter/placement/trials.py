@@ -37,6 +37,7 @@ class Choice(Enum):
     FULLEST = 1
     EMPTIEST = 2
     RANDOM = 3
+    IN_THE_WAY = 4  # The fullest of the nodes that the last pod in the queue could have had.
 
 
 class Strategy(NamedTuple):
@@ -52,13 +53,15 @@ class Strategy(NamedTuple):
 
 BEST = Strategy(Order.HARDEST_FIRST, Choice.FULLEST)
 WORST = Strategy(Order.EASIEST_FIRST, Choice.EMPTIEST)
+UNLUCKY = Strategy(Order.EASIEST_FIRST, Choice.IN_THE_WAY)
 
 
 def strategies(cluster: Cluster, pods: int) -> list[Strategy]:
     shuffles = min(max(_SHUFFLE_BUDGET // max(len(cluster.index.nodes), pods, 1), 1), _MOST_SHUFFLES)
     # The scheduler favours empty nodes, so some of the shuffled trials do too.
     choices = [Choice.RANDOM, Choice.EMPTIEST]
-    return [WORST, BEST, *(Strategy(Order.RANDOM, choices[seed % 2], seed) for seed in range(shuffles))]
+    shuffled = [Strategy(Order.RANDOM, choices[seed % 2], seed) for seed in range(shuffles)]
+    return [WORST, BEST, *([UNLUCKY] if shuffles > 1 else []), *shuffled]
 
 
 class Trial:
@@ -78,7 +81,7 @@ class Trial:
             refused: set[object] = set()
             placed_before = len(self.placed)
             for pod in queue:
-                if (refused and pod.likeness in refused) or self.place(pod) is None:
+                if (refused and pod.likeness in refused) or self.place(pod, queue[-1]) is None:
                     refused.add(pod.likeness)
                     # Only another pod's arrival can help, and only through a rule about other pods.
                     (again if pod.rules.changing else stuck).append(pod)
@@ -87,10 +90,12 @@ class Trial:
                 return stuck + again
             queue = again
 
-    def place(self, pod: Pod) -> int | None:
+    def place(self, pod: Pod, last: Pod | None = None) -> int | None:
         nodes = feasible(self._cluster, self.state, pod)
         if not nodes:
             return None
+        if last and self.strategy.choice is Choice.IN_THE_WAY:
+            nodes = nodes & feasible(self._cluster, self.state, last) or nodes
         node = self.placed[pod.key] = self._choose(pod, nodes)
         arrive(self.state, pod, node)
         return node
@@ -115,14 +120,14 @@ class Trial:
             self.random.shuffle(few)  # The scheduler breaks ties at random.
             if choice is Choice.RANDOM:
                 return few[0]
-            return (min if choice is Choice.FULLEST else max)(
+            return (max if choice is Choice.EMPTIEST else min)(
                 few, key=lambda node: self._share_left(pod, node)
             )
         if choice is Choice.RANDOM:
             nodes = nodes & ((1 << self.random.randrange(nodes.bit_length())) - 1) or nodes
         else:
             column = self.state.room[self._cluster.bulk(pod.needs)[1]]
-            nodes = column.fullest(nodes) if choice is Choice.FULLEST else column.emptiest(nodes)
+            nodes = column.emptiest(nodes) if choice is Choice.EMPTIEST else column.fullest(nodes)
         return nodes.bit_length() - 1
 
     def _share_left(self, pod: Pod, node: int) -> float:

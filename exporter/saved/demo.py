@@ -28,6 +28,7 @@ _POOLS = (
     _Pool("general", 6, "m6i.2xlarge", 8, 32),
     _Pool("batch", 4, "c6i.4xlarge", 16, 32),
     _Pool("gpu", 2, "g5.12xlarge", 48, 192, gpus=4),
+    _Pool("inference", 2, "g6.12xlarge", 48, 192),  # Its GPUs come by DRA.
 )
 _TROUBLE = {
     ("general", 1): "MemoryPressure",
@@ -112,8 +113,9 @@ def _node(pool: _Pool, index: int) -> Object:
     trouble = _TROUBLE.get((pool.name, index))
     taints = [{"key": f"node.kubernetes.io/{_TAINTS[trouble]}", "effect": "NoSchedule"}] if trouble else []
     shared = {"pods": "110"}
-    if pool.gpus:
+    if pool.name in ("gpu", "inference"):
         taints.append({"key": "nvidia.com/gpu", "value": "true", "effect": "NoSchedule"})
+    if pool.gpus:
         shared["nvidia.com/gpu"] = str(pool.gpus)
     info: Object = {"kubeletVersion": "v1.32.9" if pool.gpus else "v1.34.3"}
     if swap := _SWAP_GI.get((pool.name, index)):
@@ -208,8 +210,39 @@ def _special_cases() -> Iterator[Object]:
     }
 
 
+def _dynamic_devices() -> Iterator[Object]:
+    """Two nodes of four GPUs, of which five are claimed."""
+    driver, nodes = "gpu.nvidia.com", [_node_name(_POOLS[-1], index) for index in range(2)]
+    selectors = [{"cel": {"expression": f"device.driver == '{driver}'"}}]
+    yield {"kind": "DeviceClass", "metadata": {"name": driver}, "spec": {"selectors": selectors}}
+    for node in nodes:
+        pool = {"name": node, "generation": 1, "resourceSliceCount": 1}
+        spec = {
+            "driver": driver,
+            "nodeName": node,
+            "pool": pool,
+            "devices": [{"name": f"gpu-{n}"} for n in range(4)],
+        }
+        yield {"kind": "ResourceSlice", "metadata": {"name": node}, "spec": spec}
+    for replica in range(5):
+        node, claim = nodes[replica % 2], f"serving-gpu-{replica}"
+        result = {"driver": driver, "pool": node, "device": f"gpu-{replica // 2}"}
+        yield {
+            "kind": "ResourceClaim",
+            "metadata": {"namespace": "ml", "name": claim},
+            "spec": {"devices": {"requests": [{"exactly": {"deviceClassName": driver}}]}},
+            "status": {"allocation": {"devices": {"results": [result]}}},
+        }
+        spec = _spec(_container("server", "4 24Gi", "4 24Gi")) | _ON_GPUS | {"nodeName": node}
+        spec["resourceClaims"] = [{"name": "gpu", "resourceClaimTemplateName": "one-gpu"}]
+        yield _pod(
+            "ml/serving", replica, spec, resourceClaimStatuses=[{"name": "gpu", "resourceClaimName": claim}]
+        )
+
+
 def demo_objects() -> Iterator[Object]:
     yield from _special_cases()
+    yield from _dynamic_devices()
     for pool in _POOLS:
         names = [_node_name(pool, index) for index in range(pool.nodes)]
         for index, node in enumerate(names):

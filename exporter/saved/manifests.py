@@ -8,7 +8,7 @@ import msgspec
 
 from exporter.accounting.ledger import Statement
 from exporter.accounting.nodes import Labelling
-from exporter.api.kinds import ADMISSION_KINDS, PLACEMENT_KINDS
+from exporter.api.kinds import ADMISSION_KINDS, KINDS, PLACEMENT_KINDS
 from exporter.api.manifests import GROUPS, read_manifest
 from exporter.errors import UserError
 from exporter.placement.launches import Manifest
@@ -16,7 +16,8 @@ from exporter.saved.documents import Found
 from exporter.saved.loading import decode_found, label_of, objects_in
 from exporter.saved.spelling import check_spelling
 
-_SUPPORTING = {kind.name: kind for kind in (*PLACEMENT_KINDS, *ADMISSION_KINDS)}
+_CLAIM_KINDS = [kind for kind in KINDS if kind.name.startswith("ResourceClaim")]
+_SUPPORTING = {kind.name: kind for kind in (*PLACEMENT_KINDS, *ADMISSION_KINDS, *_CLAIM_KINDS)}
 
 
 class _Workload(NamedTuple):
@@ -67,7 +68,7 @@ class Manifests:
             if resource in objects:
                 old = objects[resource]
                 # Applying a claim again leaves it bound as it is.
-                objects[resource] = {**new, **old} if resource == "persistentvolumeclaims" else {**old, **new}
+                objects[resource] = {**new, **old} if resource.endswith("claims") else {**old, **new}
         return statement._replace(objects=objects)
 
     def read(self, statement: Statement, *, replicas: int | None) -> list[Manifest]:

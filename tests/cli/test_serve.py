@@ -24,7 +24,7 @@ def demo(serve):
 def test_the_demo_shows_every_feature(demo):
     scrape = demo.scrape()
     nodes = [labels for labels, _ in scrape.series("headroom_node_info", label_kubernetes_io_arch="amd64")]
-    assert [len({tags[key] for tags in nodes}) for key in ("node", "pool", "zone")] == [15, 4, 3]
+    assert [len({tags[key] for tags in nodes}) for key in ("node", "pool", "zone")] == [17, 5, 3]
     held = Counter(
         (tags["condition"], tags["status"]) for tags, on in scrape.series("headroom_node_condition") if on
     )

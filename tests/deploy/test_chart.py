@@ -31,6 +31,10 @@ def test_the_default_is_small_and_may_only_list_and_watch():
             for name in ("nodes", "pods", "namespaces", "persistentvolumes", "persistentvolumeclaims")
         ),
         ("storage.k8s.io", "csinodes"),
+        *(
+            ("resource.k8s.io", name)
+            for name in ("resourceslices", "resourceclaims", "deviceclasses", "devicetaintrules")
+        ),
     }
 
 
@@ -88,4 +92,4 @@ def test_the_example_scrape_config_finds_the_charts_pods(plane, serve, start):
     plane.call("POST", "/api/v1/namespaces", {"metadata": {"name": "kube-headroom"}}).json()
     plane.create({"apiVersion": "v1", "kind": "Pod", **template, "status": {"podIP": "127.0.0.1"}})
     prometheus = start(Prometheus([job]))
-    assert prometheus.wait_for(lambda: prometheus.values("count(headroom_node_info)")) == [15]
+    assert prometheus.wait_for(lambda: prometheus.values("count(headroom_node_info)")) == [17]

@@ -12,6 +12,7 @@ from testbed.control_plane import ADMIN
 from testbed.processes import ROOT, output, run
 from testbed.prometheus import Prometheus, job
 from tests.deploy.installs import EVERYTHING, check_every_query
+from tests.devices import device_class, resource_slice
 from tests.objects import GI, conditions, node, owned, pod
 
 
@@ -63,7 +64,8 @@ def test_from_helm_install_to_an_alert(own_plane, serve, start):
         owned(pod(f"r-{on}", on, memory="1Gi", limits=sizes | {"memory": "2Gi"}), name="r")
         for on in ("well", "dry")
     ]
-    plane.create(node("dry", pool="q"), *replicas)
+    plane.create(node("dry", pool="q"), *replicas, device_class("gpu"), resource_slice("local", "dry", 1))
+    plane.create(resource_slice("remote", None, 1, allNodes=True), pod("waiting", limits={"a.io/gpu": "1"}))
     plane.create(sick, well, pinned, pod("bounded", "well", limits=sizes))
     token = kubectl(f"create token {template['spec']['serviceAccountName']}").strip()
     arguments = [

@@ -119,7 +119,7 @@ def running_worlds(rng, total, fullness):
                 scheduler.wait_for(scheduler.ready)
                 numbers = range(first, min(first + WORLDS_AT_ONCE, total))
                 worlds = [
-                    World(rng, f"w{n}", nodes=rng.randint(3, 7), share=rng.choice([0, 0.6, 1]))
+                    World(rng, f"w{n}", nodes=rng.randint(3, 7), share=rng.choice([0, 0.6, 1]), alone=False)
                     for n in numbers
                 ]
                 build(

@@ -38,6 +38,12 @@ def test_an_answer_that_depends_on_the_order_is_maybe():
     assert drain(*cluster) == ("maybe", {"large": "uncertain", "small": "moves"})
 
 
+def test_one_unlucky_choice_among_many_is_found():
+    small = [node(f"small-{n}", "2", "64Gi") for n in range(400)]
+    cluster = node("a"), node("only", "3"), app("large", "a", "3"), app("small", "a", "1"), *small
+    assert drain(*cluster) == ("maybe", {"large": "uncertain", "small": "moves"})
+
+
 @pytest.mark.parametrize(
     ("others", "verdict"),
     [

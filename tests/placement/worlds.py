@@ -16,8 +16,9 @@ def rule(key, operator, *values):
 
 
 class World:
-    def __init__(self, rng, name, *, nodes, share):
-        """`share` scales how many pods have each sort of rule."""
+    def __init__(self, rng, name, *, nodes, share, alone=True):
+        """`share` scales how many pods have each sort of rule. Unless `alone`, none counts other worlds."""
+        self._affinity_policies = ["Ignore", "Honor"] if alone else ["Honor"]
         self.rng, self.name, self.share = rng, name, share
         self.zones = [f"{name}-{zone}" for zone in "xyz"[: rng.randint(2, 3)]]
         self.namespaces = [name, f"{name}-other"]
@@ -119,7 +120,7 @@ class World:
         spread = {**self._peers(app), "maxSkew": rng.choice([1, 1, 2]), "whenUnsatisfiable": "DoNotSchedule"}
         for key, values in (
             ("minDomains", [2, 4]),
-            ("nodeAffinityPolicy", ["Ignore", "Honor"]),
+            ("nodeAffinityPolicy", self._affinity_policies),
             ("nodeTaintsPolicy", ["Honor"]),
         ):
             if self.has(0.25):
@@ -239,7 +240,9 @@ def build(plane, worlds, pods):
 def settled(plane):
     """Every pod, once the scheduler has tried each and has bound none for a while."""
     bound, since = -1, time.monotonic()
+    deadline = since + 240
     while True:
+        assert time.monotonic() < deadline, "the scheduler does not settle"
         pods = plane.items("/api/v1/pods")
         now_bound = sum("nodeName" in item["spec"] for item in pods)
         untried = any("nodeName" not in item["spec"] and "conditions" not in item["status"] for item in pods)

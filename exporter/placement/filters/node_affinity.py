@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from exporter.accounting.selectors import Selector
-from exporter.placement.constraints import Constraints, NodeTerm
+from exporter.accounting.selectors import NodeTerm, Selector
+from exporter.placement.constraints import Constraints
 from exporter.placement.filters.checks import Finding, Fixed
 from exporter.placement.nodesets import Nodes, union
 from exporter.placement.scene import Scene

@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from exporter.accounting.quantity import Amounts
-from exporter.placement.constraints import Claim, Constraints, NodeTerm, Volume
+from exporter.accounting.selectors import NodeTerm
+from exporter.placement.constraints import Claim, Constraints, Volume
 from exporter.placement.filters.checks import Changing, Doubt, Finding, Fixed
 from exporter.placement.filters.node_affinity import meeting_a_term
 from exporter.placement.nodesets import EACH_NODE, Nodes, union

@@ -4,3 +4,6 @@
 - apiGroups: [storage.k8s.io]
   resources: [csinodes]
   verbs: [list, watch]
+- apiGroups: [resource.k8s.io]
+  resources: [resourceslices, resourceclaims, deviceclasses, devicetaintrules]
+  verbs: [list, watch]
