@@ -131,25 +131,26 @@ def _losses() -> list[Panel]:
     ]
 
 
-def _nodes() -> list[Panel]:
+def _troubled_nodes() -> Panel:
+    trouble = fresh("node_condition", "node, condition, status", POOL, _PRESSURE, 'status!="false"')
+    return grid(
+        "Nodes under pressure, or unknown",
+        "At most 100 rows. Click a node to open it.",
+        [Column("Active", f"topk(100, {trouble} == 1)", "bool_yes_no", ANY_IS_BAD)],
+        empty="None reported: check that Data is fresh",
+    )
+
+
+def _fullest_nodes() -> Panel:
     both = 'resource=~"cpu|memory|pods"'
     booked, offered = (
         fresh(f"node_{metric}", "node, resource", POOL, both) for metric in ("requests", "allocatable")
     )
-    trouble = fresh("node_condition", "node, condition, status", POOL, _PRESSURE, 'status!="false"')
-    return [
-        grid(
-            "Nodes under pressure, or unknown",
-            "At most 100 rows. Click a node to open it.",
-            [Column("Active", f"topk(100, {trouble} == 1)", "bool_yes_no", ANY_IS_BAD)],
-            empty="None reported: check that Data is fresh",
-        ),
-        grid(
-            "Fullest nodes",
-            "The 25 highest shares of allocatable that are booked. Click a node to open it.",
-            [Column("Booked", f"topk(25, {booked} / ({offered} > 0))", "percentunit", FULLNESS)],
-        ),
-    ]
+    return grid(
+        "Fullest nodes",
+        "The 25 highest shares of allocatable that are booked. Click a node to open it.",
+        [Column("Booked", f"topk(25, {booked} / ({offered} > 0))", "percentunit", FULLNESS)],
+    )
 
 
 def _devices() -> list[Panel]:
@@ -265,17 +266,18 @@ def overview() -> Dashboard:
         )
         for name, unit in _UNITS.items()
     ]
+    node_losses, zone_losses = _losses()
     return panels.board(
         "kube-headroom-overview",
         "Headroom / Overview",
         "Whether the cluster can take more, and where it is tight.",
         [
             (4, _summary()),
+            (7, [_troubled_nodes(), node_losses]),
             (4, _room()),
             (8, [_pools()]),
-            (8, _losses()),
+            (9, [_fullest_nodes(), zone_losses]),
             (8, booked),
-            (9, _nodes()),
             (7, pending),
             (7, _devices()),
             (9, [_bookers(), _unbounded_nodes()]),

@@ -164,7 +164,7 @@ def board(
     result = dashboard.Dashboard(title).uid(uid).description(about).tags(["kube-headroom"])
     result.time("now-6h", "now").refresh("1m").tooltip(model.DashboardCursorSync.CROSSHAIR)
     links = dashboard.DashboardLink("kube-headroom").type(model.DashboardLinkType.DASHBOARDS)
-    result.link(links.tags(["kube-headroom"]).include_vars(True).keep_time(True))
+    result.link(links.tags(["kube-headroom"]).as_dropdown(False).include_vars(True).keep_time(True))
     result.with_variable(dashboard.DatasourceVariable("datasource").label("Data source").type("prometheus"))
     result.with_variable(variable("cluster", "headroom_up"))
     pools = (

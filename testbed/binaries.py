@@ -12,6 +12,7 @@ from rattler.exceptions import SolverError
 
 NEWEST = "1.34.3"
 OLDEST = "1.29.4"
+_FROM_PATH = ("promtool", "alertmanager")
 _PACKAGES = {
     "etcd": "etcd=3.4.16",
     "prometheus": "prometheus=2.34.0",
@@ -28,10 +29,10 @@ class UnavailableError(Exception):
 
 
 def binary(name: str, version: str = NEWEST) -> str:
-    if name == "promtool":
-        if found := shutil.which(name):
+    if name in _FROM_PATH:
+        if found := shutil.which(name) or shutil.which(f"prometheus-{name}"):  # Debian's name.
             return found
-        raise UnavailableError("promtool is not on PATH; it comes with Prometheus, but not from conda-forge")
+        raise UnavailableError(f"{name} is not on PATH; Debian has it, but conda-forge does not")
     spec = _PACKAGES[name].format(version=version)
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kube-headroom"
     prefix = cache / spec.replace("=", "-")

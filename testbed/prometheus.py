@@ -22,13 +22,24 @@ def job(addresses: Sequence[str], name: str = "kube-headroom", **labels: str) ->
 
 class Prometheus(Process):
     def __init__(
-        self, jobs: Sequence[Mapping[str, Any]], *, rules: Sequence[Path] = (), interval: int = 1
+        self,
+        jobs: Sequence[Mapping[str, Any]],
+        *,
+        rules: Sequence[Path] = (),
+        interval: int = 1,
+        alertmanager: str = "",
     ) -> None:
         self._files = tempfile.TemporaryDirectory(prefix="headroom-")
         folder, address = Path(self._files.name), f"127.0.0.1:{free_port()}"
         self._url = f"http://{address}/api/v1"
         every = dict.fromkeys(("scrape_interval", "scrape_timeout", "evaluation_interval"), f"{interval}s")
-        config = {"global": every, "scrape_configs": jobs, "rule_files": list(map(str, rules))}
+        config: dict[str, Any] = {
+            "global": every,
+            "scrape_configs": jobs,
+            "rule_files": list(map(str, rules)),
+        }
+        if alertmanager:
+            config["alerting"] = {"alertmanagers": [{"static_configs": [{"targets": [alertmanager]}]}]}
         (folder / "config.yml").write_text(json.dumps(config))
         super().__init__(
             [

@@ -162,7 +162,7 @@ BROKEN = {
     "502 in HTML": (answer(502, b"<html>Bad gateway</html>", "text/html"), "server"),
     "200 in HTML": (answer(200, b"<html>Sign in</html>", "text/html"), "protocol"),
     "200 in JSON": (answer(200, b'{"items": []}', "application/json"), "protocol"),
-    "a redirect": (answer(302, Location="/elsewhere"), "server"),
+    "a malformed redirect": (answer(302, Location="ftp://127.0.0.1/"), "server"),
     "cut short": (cut(300), "protocol"),
     "an oversized frame": (answer(200, b"\xff" * 64), "protocol"),
     "no answer": (silence, "timeout"),

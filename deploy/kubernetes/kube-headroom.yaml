@@ -10,12 +10,12 @@ metadata:
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: kube-headroom
+  name: "kube-headroom"
   namespace: "kube-headroom"
   labels:
+    app.kubernetes.io/instance: kube-headroom
     app.kubernetes.io/name: kube-headroom
-    app.kubernetes.io/instance: "kube-headroom"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 ---
 # Source: kube-headroom/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -23,9 +23,9 @@ kind: ClusterRole
 metadata:
   name: kube-headroom:kube-headroom
   labels:
+    app.kubernetes.io/instance: kube-headroom
     app.kubernetes.io/name: kube-headroom
-    app.kubernetes.io/instance: "kube-headroom"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 rules:
   - apiGroups: ['']
     resources: [nodes, pods, namespaces, persistentvolumeclaims, persistentvolumes]
@@ -43,34 +43,34 @@ kind: ClusterRoleBinding
 metadata:
   name: kube-headroom:kube-headroom
   labels:
+    app.kubernetes.io/instance: kube-headroom
     app.kubernetes.io/name: kube-headroom
-    app.kubernetes.io/instance: "kube-headroom"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
   name: kube-headroom:kube-headroom
 subjects:
   - kind: ServiceAccount
-    name: kube-headroom
+    name: "kube-headroom"
     namespace: "kube-headroom"
 ---
 # Source: kube-headroom/templates/service.yaml
 apiVersion: v1
 kind: Service
 metadata:
-  name: kube-headroom
+  name: "kube-headroom"
   namespace: "kube-headroom"
   labels:
+    app.kubernetes.io/instance: kube-headroom
     app.kubernetes.io/name: kube-headroom
-    app.kubernetes.io/instance: "kube-headroom"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 spec:
   # Headless, so that each replica is scraped as itself. A blind one must be scraped too, to say so.
   clusterIP: None
   publishNotReadyAddresses: true
   selector:
-    app.kubernetes.io/name: kube-headroom
+    app.kubernetes.io/name: "kube-headroom"
     app.kubernetes.io/instance: "kube-headroom"
   ports:
     - {name: metrics, port: 10180, targetPort: metrics}
@@ -79,29 +79,31 @@ spec:
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: kube-headroom
+  name: "kube-headroom"
   namespace: "kube-headroom"
   labels:
+    app.kubernetes.io/instance: kube-headroom
     app.kubernetes.io/name: kube-headroom
-    app.kubernetes.io/instance: "kube-headroom"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 spec:
   replicas: 1
   selector:
     matchLabels:
-      app.kubernetes.io/name: kube-headroom
+      app.kubernetes.io/name: "kube-headroom"
       app.kubernetes.io/instance: "kube-headroom"
   template:
     metadata:
       labels:
+        app.kubernetes.io/instance: kube-headroom
         app.kubernetes.io/name: kube-headroom
-        app.kubernetes.io/instance: "kube-headroom"
-        app.kubernetes.io/version: "0.1.0"
+        app.kubernetes.io/version: 0.1.0
     spec:
-      serviceAccountName: kube-headroom
+      serviceAccountName: "kube-headroom"
+      automountServiceAccountToken: true
       securityContext:
         runAsNonRoot: true
-        seccompProfile: {type: RuntimeDefault}
+        seccompProfile:
+          type: RuntimeDefault
       containers:
         - name: kube-headroom
           image: "kube-headroom:0.1.0"
@@ -129,8 +131,10 @@ spec:
               memory: 128Mi
           securityContext:
             allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
             readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
       nodeSelector:
         kubernetes.io/os: linux
       tolerations:

@@ -81,6 +81,7 @@ groups:
     expr: node:headroom_pressure:max{condition="DiskPressure"} == 1
     for: 1m
     labels:
+      namespace: kube-headroom
       severity: warning
   - alert: HeadroomNodeMemoryPressure
     annotations:
@@ -91,6 +92,7 @@ groups:
     expr: node:headroom_pressure:max{condition="MemoryPressure"} == 1
     for: 1m
     labels:
+      namespace: kube-headroom
       severity: warning
   - alert: HeadroomNodePIDPressure
     annotations:
@@ -101,6 +103,7 @@ groups:
     expr: node:headroom_pressure:max{condition="PIDPressure"} == 1
     for: 1m
     labels:
+      namespace: kube-headroom
       severity: warning
   - alert: HeadroomNodePressureRecurring
     annotations:
@@ -109,6 +112,7 @@ groups:
       summary: Pressure keeps returning to a node.
     expr: resets(node:headroom_pressure:max[2h]) + node:headroom_pressure:max >= 3
     labels:
+      namespace: kube-headroom
       severity: warning
   - alert: HeadroomPoolUnderPressure
     annotations:
@@ -119,6 +123,7 @@ groups:
       (pool:headroom_nodes_under_pressure:count >= 2) / pool:headroom_nodes:count >= 0.3
     for: 1m
     labels:
+      namespace: kube-headroom
       severity: critical
   - alert: HeadroomNodePressureUnknown
     annotations:
@@ -129,6 +134,7 @@ groups:
     expr: node:headroom_silent:max == 1
     for: 5m
     labels:
+      namespace: kube-headroom
       severity: warning
   - alert: HeadroomPoolCannotLoseNode
     annotations:
@@ -141,7 +147,8 @@ groups:
       and on (cluster, pool) pool:headroom_nodes:count >= 2
     for: 1h
     labels:
-      severity: info
+      namespace: kube-headroom
+      severity: warning
   - alert: HeadroomPodsUnschedulable
     annotations:
       description: The scheduler finds no node for {{ $value }} pods.
@@ -150,6 +157,7 @@ groups:
     expr: cluster:headroom_unschedulable_pods:max > 0
     for: 15m
     labels:
+      namespace: kube-headroom
       severity: warning
   - alert: HeadroomNodeMemoryOvercommitted
     annotations:
@@ -159,6 +167,7 @@ groups:
     expr: node:headroom_memory_limits:ratio > 2
     for: 1h
     labels:
+      namespace: kube-headroom
       severity: info
   - alert: HeadroomPoolSwapPartial
     annotations:
@@ -169,6 +178,7 @@ groups:
     expr: avg by (cluster, pool) (node:headroom_has_swap:max) > 0 < 1
     for: 1h
     labels:
+      namespace: kube-headroom
       severity: info
   - alert: HeadroomBlind
     annotations:
@@ -181,4 +191,5 @@ groups:
       or absent_over_time(headroom_up[1d])
     for: 3m
     labels:
+      namespace: kube-headroom
       severity: critical

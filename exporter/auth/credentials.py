@@ -34,6 +34,7 @@ class Credentials:
         self._target = target
         self._patience = patience
         self._grant: Grant | None = None
+        self._stranger: Credentials | None = None
         self._granting = asyncio.Lock()
         self._last_read: dict[Path, bytes] = {}
         self._tls: tuple[tuple[bytes, bytes, bytes], ssl.SSLContext] | None = None
@@ -51,6 +52,14 @@ class Credentials:
             raise ApiError(Reason.CREDENTIALS, "the token holds characters that no header can carry")
         headers = [*target.headers, ("Authorization", f"Bearer {bearer}")] if bearer else target.headers
         return Identity(headers, self._context(self._read(target.authority), certificate, key), grant)
+
+    async def anonymous(self) -> Identity:
+        """For another host, to which the server has redirected: the same trust, and no credentials."""
+        if self._stranger is None:
+            target = self._target
+            nameless = Target(target.server, "", authority=target.authority, insecure=target.insecure)
+            self._stranger = Credentials(nameless, patience=self._patience)
+        return await self._stranger.current()
 
     def rejected(self, identity: Identity) -> None:
         """The server answered 401, so the plugin is asked again, unless it has been since."""

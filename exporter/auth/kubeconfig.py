@@ -22,6 +22,14 @@ from exporter.errors import UserError
 T = TypeVar("T")
 
 
+class _Loader(yaml.composer.Composer, yaml.CSafeLoader):
+    """libyaml's parser, which takes JSON with tabs, under Python's composer, which survives deep nesting."""
+
+    def __init__(self, data: bytes) -> None:
+        yaml.CSafeLoader.__init__(self, data)
+        yaml.composer.Composer.__init__(self)
+
+
 class _File(msgspec.Struct, rename="kebab"):
     current_context: str | None = None
     contexts: list[dict[str, Any]] | None = None
@@ -48,7 +56,7 @@ class _Cluster(msgspec.Struct, rename="kebab"):
 
 class _Variable(msgspec.Struct):
     name: str
-    value: str
+    value: str | None = None
 
 
 class _Exec(msgspec.Struct, rename="camel"):
@@ -56,14 +64,14 @@ class _Exec(msgspec.Struct, rename="camel"):
     api_version: str
     args: list[str] | None = None
     env: list[_Variable] | None = None
-    provide_cluster_info: bool = False
-    install_hint: str = ""
-    interactive_mode: str = ""
+    provide_cluster_info: bool | None = None
+    install_hint: str | None = None
+    interactive_mode: str | None = None
 
 
 class _Provider(msgspec.Struct):
     name: str
-    config: dict[str, str] = {}
+    config: dict[str, str | None] | None = None
 
 
 class _User(msgspec.Struct, rename="kebab"):
@@ -108,9 +116,7 @@ def _in_cluster() -> Target:
 
 def _read(path: Path) -> _File:
     try:
-        return msgspec.convert(
-            yaml.safe_load(path.read_bytes()) or {}, _File
-        )  # kubectl allows an empty file.
+        return msgspec.convert(_Loader(path.read_bytes()).get_single_data() or {}, _File)
     except OSError as error:
         raise UserError(f"cannot read kubeconfig {path}: {error.strerror}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
@@ -143,10 +149,13 @@ def _from_files(paths: list[Path], context_name: str | None) -> Target:
     files = {path: _read(path) for path in paths}
     name = context_name or next((file.current_context for file in files.values() if file.current_context), "")
     if not name:
+        if os.environ.get("KUBERNETES_SERVICE_HOST"):
+            return _in_cluster()
         raise UserError(f"no current context in {', '.join(map(str, paths))}: give --context")
     context, _ = _entry(files, "context", name, _Context)
     cluster, cluster_folder = _entry(files, "cluster", context.cluster, _Cluster)
-    user, folder = _entry(files, "user", context.user, _User) if context.user else (_User(), Path())
+    has_user = any(entry.get("name") == context.user for file in files.values() for entry in file.users or [])
+    user, folder = _entry(files, "user", context.user, _User) if has_user else (_User(), Path())
     if not cluster.server:
         raise UserError(f"cluster {context.cluster!r} has no server")
     authority = _material(
@@ -221,9 +230,10 @@ def _material(field: str, data: str, file: str, folder: Path) -> Material:
 
 def _token(user: _User, folder: Path) -> Material:
     if provider := user.auth_provider:
-        if provider.name != "oidc" or "id-token" not in provider.config:
+        token = (provider.config or {}).get("id-token")
+        if provider.name != "oidc" or not token:
             raise UserError(f"auth-provider {provider.name!r} is not supported: use its exec plugin")
-        return provider.config["id-token"].encode()
+        return token.encode()
     if user.token_file and (not user.token or (folder / user.token_file).exists()):
         return _material("tokenFile", "", user.token_file, folder)
     return user.token.encode() or None
@@ -242,7 +252,7 @@ def _impersonation(user: _User) -> list[tuple[str, str]]:
 def _plugin(config: _Exec, folder: Path, cluster: _Cluster, authority: Material) -> Plugin:
     if config.interactive_mode == "Always":
         raise UserError(f"credential plugin {config.command} needs a terminal (interactiveMode: Always)")
-    env = {**os.environ, **{variable.name: variable.value for variable in config.env or ()}}
+    env = {**os.environ, **{variable.name: variable.value or "" for variable in config.env or ()}}
     command = str(folder / config.command) if os.sep in config.command else config.command
     info = None
     if config.provide_cluster_info:
@@ -258,4 +268,4 @@ def _plugin(config: _Exec, folder: Path, cluster: _Cluster, authority: Material)
             "config": extensions.get("client.authentication.k8s.io/exec"),
         }
         info = {name: value for name, value in fields.items() if value}
-    return Plugin([command, *(config.args or ())], env, config.api_version, info, config.install_hint)
+    return Plugin([command, *(config.args or ())], env, config.api_version, info, config.install_hint or "")

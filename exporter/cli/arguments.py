@@ -4,12 +4,14 @@ import argparse
 import dataclasses
 import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, ClassVar, NoReturn
 
 from exporter import __version__
 from exporter.errors import UserError
 
 NAME = r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?"
+_PATH = re.compile(r"/|\.(json|ya?ml|gz|txt)$", re.IGNORECASE)
 
 
 def option(*flags: str, **settings: Any) -> Any:
@@ -69,6 +71,20 @@ def _declare(parser: argparse.ArgumentParser, command: type[Command]) -> None:
         (rivals[one_of] if one_of else sections[title]).add_argument(*flags or [field.name], **settings)
 
 
+def _paths_apart(arguments: Sequence[str]) -> list[str]:
+    """In `--from-file a.json b.json NODE` the paths end at the first word that is not plainly one."""
+    words: list[str] = []
+    for word in arguments:
+        follows_path = bool(words) and words[-1].startswith("--from-file=")
+        if words[-1:] == ["--from-file"] and (word == "-" or not word.startswith("-")):
+            words[-1] += f"={word}"
+        elif follows_path and _PATH.search(word) and Path(word).exists():
+            words.append(f"--from-file={word}")
+        else:
+            words.append(word)
+    return words
+
+
 def parse_command(commands: Sequence[type[Command]], program: str, arguments: Sequence[str]) -> Command:
     parser = _Parser(
         prog=program, description="What each Kubernetes node has, what is booked, and what still fits."
@@ -79,6 +95,9 @@ def parse_command(commands: Sequence[type[Command]], program: str, arguments: Se
         chosen = choices.add_parser(command.name, help=command.summary, description=command.summary)
         chosen.set_defaults(command=command)
         _declare(chosen, command)
+        has_operands = any(not field.metadata["flags"] for field in dataclasses.fields(command))
+        if has_operands and command.name in arguments[:1]:
+            arguments = _paths_apart(arguments)
     values = vars(parser.parse_args(arguments))
     made: Command = values.pop("command")(**values)
     return made

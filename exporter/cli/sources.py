@@ -12,7 +12,7 @@ from exporter.api.kinds import Kind
 from exporter.api.usage import Usage
 from exporter.auth.target import Target
 from exporter.cli.arguments import Command, label_key, option
-from exporter.cli.terminal import ProgressLine
+from exporter.cli.terminal import ProgressLine, warn
 from exporter.errors import UserError
 
 if TYPE_CHECKING:
@@ -38,8 +38,9 @@ class ClusterCommand(Command):
     files: list[str] = option(
         "--from-file",
         repeatable=True,
+        nargs="+",
         metavar="PATH",
-        help="a saved cluster, as JSON or YAML; repeatable; - is standard input",
+        help="a saved cluster: JSON or YAML files, which may be .gz, or folders; - is standard input",
         section=_SECTION,
         one_of="source",
     )
@@ -80,8 +81,12 @@ class ClusterCommand(Command):
 
         if self.demo:
             return load_demo(kinds, self.labelling)
+        gaps: list[str] = []
         with ProgressLine() as progress:
-            return load_files(self.files, kinds, self.labelling, progress.show)
+            ledger = load_files(self.files, kinds, self.labelling, progress.show, gaps.append)
+        for gap in gaps:
+            warn(gap)
+        return ledger
 
     def read_with_usage(self, kinds: Sequence[Kind], node: str | None = None) -> tuple[Ledger, Usage]:
         """With the use of every node, or of one node and its pods, where the cluster tells it."""

@@ -11,12 +11,13 @@ import aiohttp
 import msgspec
 from aiohttp.http_exceptions import HttpProcessingError
 from isal import isal_zlib
+from yarl import URL
 
 from exporter import __version__
 from exporter.api import schema_pb2 as pb
 from exporter.api.failures import ApiError, Reason, WireError
 from exporter.api.messages import text
-from exporter.auth.credentials import Credentials
+from exporter.auth.credentials import Credentials, Identity
 from exporter.auth.target import Target
 from exporter.live.batching import BATCH_BYTES, Batcher
 from exporter.live.framing import unwrap
@@ -28,6 +29,8 @@ _LIST_LINGER = 0.01
 _WATCH_LINGER = 0.1
 _MAX_SMALL_BODY = 2**16
 _MAX_RETRY_AFTER = 300
+_REDIRECTS = (301, 302, 303, 307, 308)
+_MOST_REDIRECTS = 10
 _REASONS = {401: Reason.UNAUTHORIZED, 403: Reason.FORBIDDEN, 410: Reason.EXPIRED, 429: Reason.THROTTLED}
 
 aiohttp.set_zlib_backend(isal_zlib)
@@ -153,20 +156,44 @@ class Client:
         """Ask, and after a 401 ask once more if a plugin can give new credentials."""
         for last_try in (False, True):
             identity = await self._credentials.current()
-            response = await self._session.get(
-                self.server + path,
-                params=query,
-                headers=[*identity.headers, *headers.items()],
-                timeout=aiohttp.ClientTimeout(connect=patience, sock_read=patience, ceil_threshold=math.inf),
-                ssl=identity.tls,
-                proxy=self._proxy,
-                allow_redirects=False,
+            response = await self._follow(
+                URL(self.server + path).with_query(query), identity, headers, patience
             )
             if response.status != 401 or identity.grant is None or last_try:
                 break
             self._credentials.rejected(identity)
             response.close()
         return response
+
+    async def _follow(
+        self, url: URL, identity: Identity, headers: Mapping[str, str], patience: float
+    ) -> aiohttp.ClientResponse:
+        """aiohttp would follow redirects too, but take the client certificate along to another host."""
+        for _ in range(_MOST_REDIRECTS):
+            response = await self._session.get(
+                url,
+                headers=[*identity.headers, *headers.items()],
+                timeout=aiohttp.ClientTimeout(connect=patience, sock_read=patience, ceil_threshold=math.inf),
+                ssl=identity.tls,
+                proxy=self._proxy,
+                allow_redirects=False,
+            )
+            if response.status not in _REDIRECTS or "Location" not in response.headers:
+                return response
+            response.close()
+            there = _redirected(url, response.headers["Location"])
+            if (there.scheme, there.host, there.port) != (url.scheme, url.host, url.port):
+                identity = await self._credentials.anonymous()
+            url = there
+        raise ApiError(Reason.SERVER, f"{self.server} redirects more than {_MOST_REDIRECTS} times")
+
+
+def _redirected(url: URL, location: str) -> URL:
+    with suppress(ValueError):
+        there = url.join(URL(location))
+        if there.host and there.scheme in ("https", url.scheme):
+            return there.with_user(None)
+    raise ApiError(Reason.SERVER, "the server redirects to an address that is malformed or has no TLS")
 
 
 def _cause(error: BaseException) -> str:

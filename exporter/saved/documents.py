@@ -1,7 +1,6 @@
 """Finding the objects in a saved file: JSON or YAML, single or in lists, one document or many."""
 
 import io
-import json
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -11,12 +10,20 @@ import msgspec
 from yaml import events
 
 from exporter.api.kinds import KINDS
-from exporter.yaml_values import YamlReader
+from exporter.saved.text import SavedText
+from exporter.yaml_values import YamlError, YamlReader
 
-MAX_BYTES = 6 * 2**30  # kubectl prints about 2 GiB for 150,000 pods, and 4 GiB with their managed fields.
-_CHUNK = 2**20
 _SEPARATOR = re.compile(rb"\n---(?=\s|$)")
 _JSON_START = re.compile(r'\s*(\[\s*)?(\{\s*("|\}|$)|\])')
+_FIRST_CONTENT = re.compile(r"^(?!\s*(#|---|%|$)).+", re.MULTILINE)
+_YAML_KEY = re.compile(r"""[\s{-]*["']?[a-z]\w*["']?:""")
+_DATA_LINE = re.compile(r"^(\{|\[$|apiVersion:|kind:)", re.MULTILINE)
+_LISTS = {"List", *(f"{kind.name}List" for kind in KINDS)}
+_ESSENTIAL = ["List", *(kind.name + ending for kind in KINDS if kind.required for ending in ("", "List"))]
+
+
+class NotAnObjectError(ValueError):
+    """It is sound JSON or YAML, but not of Kubernetes."""
 
 
 class Found(NamedTuple):
@@ -24,6 +31,7 @@ class Found(NamedTuple):
     kind: str
     name: str  # With its namespace, if it has one.
     raw: msgspec.Raw  # The object as JSON.
+    flaw: str = ""  # Why a list of this kind cannot be used, in place of its objects.
 
 
 class _Meta(msgspec.Struct):
@@ -47,8 +55,7 @@ _elements = msgspec.json.Decoder(list[msgspec.Raw] | None).decode
 
 def find_objects(stream: io.BufferedReader) -> Iterator[Found]:
     """Raises ValueError, or one of msgspec's errors, for a file that is malformed."""
-    text = io.TextIOWrapper(stream, encoding=json.detect_encoding(stream.peek(4)))
-    source = _Utf8(text)
+    source = SavedText(stream)
     if not source.first.strip():
         raise ValueError("it is empty")
     if _JSON_START.match(source.first):
@@ -59,24 +66,21 @@ def find_objects(stream: io.BufferedReader) -> Iterator[Found]:
             for raw in _elements(document) or () if _is_array(document) else [document]:
                 yield from _objects(raw)
     else:
-        yield from _yaml_objects(YamlReader(source))  # type: ignore[arg-type]  # It only calls `read`.
+        try:
+            yield from _yaml_objects(YamlReader(source))  # type: ignore[arg-type]  # It only calls `read`.
+        except (YamlError, NotAnObjectError):
+            _refuse_preamble(source.first)
+            raise
 
 
-class _Utf8:
-    """The text as UTF-8, up to the size limit."""
-
-    def __init__(self, text: io.TextIOWrapper) -> None:
-        self._text = text
-        self.first = self._next = text.read(_CHUNK)
-        self._size = 0
-
-    def read(self, _size: int = -1) -> bytes:
-        # Files that were joined end to end each bring their own byte order mark.
-        chunk, self._next = self._next.replace("\ufeff", "").encode(), self._text.read(_CHUNK)
-        self._size += len(chunk)
-        if self._size > MAX_BYTES:
-            raise ValueError(f"it is over the limit of {MAX_BYTES / 2**30:g} GiB")
-        return chunk
+def _refuse_preamble(text: str) -> None:
+    """A log line or a Markdown fence makes the parser stumble only further down."""
+    first = _FIRST_CONTENT.search(text)
+    if first is None or not _DATA_LINE.search(text, first.end()):
+        return
+    if not _YAML_KEY.match(first[0]) or text[first.end() :].lstrip().startswith("{"):
+        line = text.count("\n", 0, first.start()) + 1
+        raise ValueError(f"line {line} is neither JSON nor YAML; remove what stands around the data")
 
 
 def _is_array(document: msgspec.Raw) -> bool:
@@ -104,33 +108,34 @@ def _letters(text: str) -> str:
 
 def _objects(raw: msgspec.Raw, implied: tuple[str, str] = ("", "")) -> Iterator[Found]:
     """The items of a typed list have the group and kind that it implies."""
-    head = _head(raw)
+    try:
+        head = _head(raw)
+    except msgspec.ValidationError as error:
+        raise NotAnObjectError(str(error)) from None
     kind, meta = head.kind or implied[1], head.metadata or _Meta()
     group = head.api_version.rpartition("/")[0] if head.api_version else implied[0] or None
     name = "/".join(str(part) for part in (meta.namespace, meta.name) if part)
     if not kind:
+        if head.items and head.api_version:  # kubectl writes a list's kind last.
+            raise ValueError("the list has no kind; is the file cut short?")
         what = "the list" if head.items else f"object {name!r}" if name else "a document"
-        raise ValueError(f"{what} has no kind; is the file cut short?")
+        raise NotAnObjectError(f"{what} has no kind, such as `kind: Node`")
     if kind == "Status":
         raise ValueError(f"it holds an error from the API server: {str(head.message)[:200]}")
-    known = _known_names()
-    if kind not in known and not group:
-        for meant in known:
+    if kind not in _ESSENTIAL and not group:
+        for meant in _ESSENTIAL:
             if meant.lower() == _letters(kind):
                 raise ValueError(f"{name or 'an object'} has the kind {kind!r}; did you mean {meant}?")
-    if kind.endswith("List") and kind in known:
-        if meta.next:
-            raise ValueError(f"the {kind} is only one page of a longer list")
-        if not head.items:
-            raise ValueError(f"the {kind} has no items; is the file cut short?")
+    if kind not in _LISTS:
+        yield Found(group, kind, name, raw)
+    elif meta.next or not head.items:
+        flaw = "is only one page of a longer list" if meta.next else "has no items; is the file cut short?"
+        if kind in _ESSENTIAL:
+            raise ValueError(f"the {kind} {flaw}")
+        yield Found(group, kind.removesuffix("List"), "list", raw, f"it {flaw}")
+    else:
         for item in _elements(head.items) or ():
             yield from _objects(item, (group or "", kind.removesuffix("List")))
-    else:
-        yield Found(group, kind, name, raw)
-
-
-def _known_names() -> list[str]:
-    return ["List", *(kind.name + ending for kind in KINDS for ending in ("", "List"))]
 
 
 def _yaml_objects(reader: YamlReader) -> Iterator[Found]:
@@ -139,7 +144,7 @@ def _yaml_objects(reader: YamlReader) -> Iterator[Found]:
             yield from _yaml_mapping(reader)
         elif (value := reader.value(event)) is not None:
             if isinstance(value, str):
-                raise ValueError("it is not JSON or YAML objects; save it with kubectl's -o json")
+                raise NotAnObjectError("it is not JSON or YAML objects; save it with kubectl's -o json")
             for item in value:
                 yield from _objects(_as_json(item))
 

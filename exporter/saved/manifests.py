@@ -52,7 +52,7 @@ class Manifests:
             check_spelling(found.kind, document)
             self._workloads.append(_Workload(f"{label}: {found.kind} {found.name}", found.kind, document))
         elif supporting and found.group in (supporting.group, None):
-            key, value = decode_found(supporting, found.raw, Labelling(), self._namespace)
+            key, value = decode_found(supporting, found, Labelling(), self._namespace)
             self._objects.setdefault(supporting.resource, {})[key] = value
         elif _has_containers(document.get("spec")):
             meant = difflib.get_close_matches(found.kind.title(), GROUPS, n=1, cutoff=0.8)

@@ -68,22 +68,37 @@ class RateLimit(_Section, frozen=True):
 
 
 class WebConfig(_Section, frozen=True):
-    # A section that is present but null is refused: most likely its lines lost their indentation.
     tls_server_config: TlsConfig = TlsConfig()
     http_server_config: HttpConfig = HttpConfig()
     basic_auth_users: dict[str, str] = {}
     rate_limit: RateLimit = RateLimit()
 
 
+_SETTINGS = {
+    name for part in (WebConfig, TlsConfig, HttpConfig, RateLimit) for name in part.__struct_fields__
+}
+_HEADER_VALUES: dict[Header, tuple[str, ...]] = {
+    "X-Frame-Options": ("deny", "sameorigin"),
+    "X-Content-Type-Options": ("nosniff",),
+}
+
+
+def _without_nulls(value: object) -> object:
+    """A null setting keeps its default. Lines that lost their indentation are still refused, as unknown."""
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: _without_nulls(item) for key, item in value.items() if item is not None or key not in _SETTINGS
+    }
+
+
 def read_config(path: Path) -> WebConfig:
     try:
         reader = YamlReader(io.BytesIO(path.read_bytes()))
         documents = [value for event in reader.documents() if (value := reader.value(event)) is not None]
-        if len(documents) != 1:
-            raise ValueError("it holds several documents" if documents else "it is empty")
-        config = msgspec.convert(documents[0], WebConfig, strict=False)
-        if "tls_server_config" in documents[0] and config.tls_server_config == TlsConfig():
-            raise ValueError("TLS needs both a certificate and a key")
+        if len(documents) > 1:
+            raise ValueError("it holds several documents")
+        config = msgspec.convert(_without_nulls(documents[0] if documents else {}), WebConfig, strict=False)
     except OSError as error:
         raise UserError(f"cannot read web config {path}: {error.strerror}") from None
     except (ValueError, msgspec.ValidationError) as error:
@@ -91,6 +106,9 @@ def read_config(path: Path) -> WebConfig:
     for user, hashed in config.basic_auth_users.items():
         if not _BCRYPT.fullmatch(hashed):
             raise UserError(f"web config {path}: the password of {user!r} is not a bcrypt hash")
+    for header, allowed in _HEADER_VALUES.items():
+        if config.http_server_config.headers.get(header, allowed[0]) not in allowed:
+            raise UserError(f"web config {path}: {header} must be {' or '.join(allowed)}")
     limit = config.rate_limit
     if _DURATION.sub("", limit.interval) not in ("", "0") or (limit.seconds and not limit.burst):
         raise UserError(f"web config {path}: rate_limit needs an interval such as 100ms and a burst above 0")

@@ -38,7 +38,8 @@ def make_context(config: TlsConfig, pems: Pems) -> ssl.SSLContext:
     except OSError as error:
         raise ValueError(f"the certificate and key are not a PEM pair: {error}") from None
     if config.client_auth_type in _VERIFYING:
-        trust(context, pems.client_ca)
+        if pems.client_ca:  # With none, no certificate is trusted.
+            trust(context, pems.client_ca)
         # A bad certificate fails the handshake. A missing one is refused later, so that probes get through.
         context.verify_mode = ssl.CERT_OPTIONAL
     if config.min_version == "TLS13":
@@ -62,7 +63,10 @@ def _check(config: TlsConfig, pems: Pems) -> None:
         raise ValueError("TLS needs both a certificate and a key")
     if auth in ("RequireAnyClientCert", "RequireClientCert"):
         raise ValueError(f"{auth} would accept any certificate: use RequireAndVerifyClientCert")
-    if (auth in _VERIFYING) != bool(pems.client_ca):
+    needs_authority = auth == "RequireAndVerifyClientCert" or config.client_allowed_sans is not None
+    if (pems.client_ca and auth not in _VERIFYING) or (
+        auth in _VERIFYING and needs_authority and not pems.client_ca
+    ):
         raise ValueError(f"a client CA and a client_auth_type of {' or '.join(_VERIFYING)} go together")
     if config.client_allowed_sans is not None and auth not in _VERIFYING:
         raise ValueError("client_allowed_sans needs client_auth_type RequireAndVerifyClientCert")

@@ -14,8 +14,11 @@ import psutil
 import pytest
 import trustme
 
+from exporter.errors import UserError
 from exporter.web.app import MAX_SCRAPES
-from testbed.processes import eventually
+from exporter.web.guard import Guard
+from testbed.binaries import binary
+from testbed.processes import eventually, run
 from testbed.web import fetch
 from tests.objects import as_list, node, refusal
 
@@ -176,13 +179,12 @@ def test_rate_limit(web):
     ("text", "cause"),
     [
         ("basic_auth_user: {}", "unknown field `basic_auth_user`"),
-        ("basic_auth_users:\n", "Expected `object`, got `null`"),
+        ("basic_auth_users:\nalice: hunter2", "unknown field `alice`"),
+        ("basic_auth_users: {alice: }", "Expected `str`, got `null`"),
         ("basic_auth_users: {a: hunter2}", "not a bcrypt hash"),
         ("basic_auth_users: {a: hunter2: x}", "line 1"),
         ("basic_auth_users: {}\nbasic_auth_users: {}", "given twice"),
         ("{}\n---\n{}", "several documents"),
-        ("# to do", "it is empty"),
-        ("tls_server_config: {}", "needs both a certificate and a key"),
         ("tls_server_config: {cert_file: server.pem}", "needs both a certificate and a key"),
         ("tls_server_config: {cert_file: gone, key_file: gone}", "No such file"),
         ("tls_server_config: {cert_file: server.pem, key: hunter2}", "not a PEM pair"),
@@ -282,3 +284,37 @@ def test_headers_that_are_too_large_or_too_slow_end_the_connection(web, start):
     for connection in (slow, later):
         connection.sendall(b"GET / HTTP/1.1\r\n")
     assert (slow.recv(100), later.recv(100)) == (b"", b"")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# to do",
+        "tls_server_config: {}",
+        "tls_server_config:",
+        "basic_auth_users:",
+        "http_server_config: {headers: }",
+        "tls_server_config: {TLS, client_auth_type: VerifyClientCertIfGiven}",
+        "tls_server_config: {TLS, client_ca_file: , cipher_suites: }",
+        "tls_server_config: {TLS, client_ca_file: server.pem}",
+        "tls_server_config: {cert_file: server.pem}",
+        "tls_server_config: {client_auth_type: RequireAndVerifyClientCert}",
+        *(f"http_server_config: {{headers: {{X-Frame-Options: {v}}}}}" for v in ("deny", "DENY", "x")),
+        *(f"http_server_config: {{headers: {{X-Content-Type-Options: {v}}}}}" for v in ("nosniff", "x")),
+        "http_server_config: {headers: {Server: x}}",
+    ],
+)
+def test_promtool_agrees_about_a_file(web, text):
+    web.path.write_text(text.replace("TLS,", "cert_file: server.pem, key_file: server.pem,"))
+    try:
+        is_valid = bool(Guard(web.path))
+    except UserError:
+        is_valid = False
+    assert is_valid == (run(binary("promtool"), "check", "web-config", web.path).returncode == 0)
+
+
+def test_optional_certificates_with_no_authority_admit_only_those_without(web):
+    web.start(tls_server_config=web.tls | {"client_auth_type": "VerifyClientCertIfGiven"})
+    assert web.status() == 200
+    with pytest.raises((ssl.SSLError, ConnectionError)):
+        web.status(certificate=web.ca.issue_cert("client.test"))

@@ -38,6 +38,7 @@ WORLDS = 40 if os.environ.get("ORACLE") == "long" else 10
 def gated(start):
     plane = start(ControlPlane())
     plane.server_flags["feature-gates"] = GATES
+    plane.server_flags["runtime-config"] = "resource.k8s.io/v1alpha3=true"  # The scheduler waits for it.
     plane.start()
     return plane
 
@@ -124,15 +125,15 @@ def test_the_scheduler_binds_exactly_as_many_as_fit(gated, serve, start, extende
     exporter = serve(
         "--kubeconfig", plane.kubeconfig(), *(f"--shape={name}:{resources[name]}=1" for name in names)
     )
-    start(Scheduler(plane, f"--feature-gates={GATES}"))
+    scheduler = start(Scheduler(plane, f"--feature-gates={GATES}"))
+    scheduler.wait_for(scheduler.ready)
 
     def promised():
-        return {
-            name: json.loads(
-                headroom("fit", f"{resources[name]}=1", "-ojson", "--kubeconfig", plane.kubeconfig()).stdout
-            )["fits"]
+        asked = {
+            name: ("fit", f"{resources[name]}=1", "-ojson", "--kubeconfig", plane.kubeconfig())
             for name in names
         }
+        return {name: json.loads(headroom(*asked[name]).stdout)["fits"] for name in names}
 
     for wave in "ab":
         fits = promised()

@@ -26,6 +26,23 @@ EVERYTHING = {
 }
 
 
+def operator_kind(kind):
+    """Enough of a prometheus-operator resource for the server to store it."""
+    plural = f"{kind.lower()}s"
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{plural}.monitoring.coreos.com"},
+        "spec": {
+            "group": "monitoring.coreos.com",
+            "scope": "Namespaced",
+            "names": {"kind": kind, "plural": plural},
+            "versions": [{"name": "v1", "served": True, "storage": True, "schema": schema}],
+        },
+    }
+
+
 def check_every_query(prometheus, node):
     """For a Prometheus that has one exporter with no cluster label, and two as cluster `two`."""
     now = time.time()

@@ -11,26 +11,9 @@ from testbed.binaries import binary
 from testbed.control_plane import ADMIN
 from testbed.processes import ROOT, output, run
 from testbed.prometheus import Prometheus, job
-from tests.deploy.installs import EVERYTHING, check_every_query
+from tests.deploy.installs import EVERYTHING, check_every_query, operator_kind
 from tests.devices import device_class, resource_slice
 from tests.objects import GI, conditions, node, owned, pod
-
-
-def operator_kind(kind):
-    """Enough of a prometheus-operator resource for the server to store it."""
-    plural = f"{kind.lower()}s"
-    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
-    return {
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {"name": f"{plural}.monitoring.coreos.com"},
-        "spec": {
-            "group": "monitoring.coreos.com",
-            "scope": "Namespaced",
-            "names": {"kind": kind, "plural": plural},
-            "versions": [{"name": "v1", "served": True, "storage": True, "schema": schema}],
-        },
-    }
 
 
 def test_from_helm_install_to_an_alert(own_plane, serve, start):
@@ -64,8 +47,10 @@ def test_from_helm_install_to_an_alert(own_plane, serve, start):
         owned(pod(f"r-{on}", on, memory="1Gi", limits=sizes | {"memory": "2Gi"}), name="r")
         for on in ("well", "dry")
     ]
+    refused = {"conditions": [{"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}]}
+    waiting = pod("waiting", limits={"a.io/gpu": "1"}, status=refused)
     plane.create(node("dry", pool="q"), *replicas, device_class("gpu"), resource_slice("local", "dry", 1))
-    plane.create(resource_slice("remote", None, 1, allNodes=True), pod("waiting", limits={"a.io/gpu": "1"}))
+    plane.create(resource_slice("remote", None, 1, allNodes=True), waiting)
     plane.create(sick, well, pinned, pod("bounded", "well", limits=sizes))
     token = kubectl(f"create token {template['spec']['serviceAccountName']}").strip()
     arguments = [
@@ -76,7 +61,9 @@ def test_from_helm_install_to_an_alert(own_plane, serve, start):
     first, second = serve(*arguments), serve(*arguments)  # Each ends with a loopback address, which wins.
     rules = ROOT / "deploy/prometheus/rules.yaml"
     installed = json.loads(kubectl("get prometheusrule usual-kube-headroom -o json"))["spec"]
-    assert installed == yaml.safe_load(rules.read_text())
+    assert installed == yaml.safe_load(
+        rules.read_text().replace("namespace: kube-headroom", "namespace: watch")
+    )
     jobs = [job([first.address], "one"), job([first.address, second.address], "two", cluster="two")]
     prometheus = start(Prometheus(jobs, rules=[rules]))
     prometheus.wait_for(lambda: prometheus.values("headroom_up") == [1, 1, 1])

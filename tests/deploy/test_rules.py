@@ -229,7 +229,7 @@ def test_figures_in_descriptions_are_not_doubled(promtool):
     series = healthy() | {PENDING: 7}
     annotations = ALERTS["HeadroomPodsUnschedulable"]["annotations"]
     alert = {
-        "exp_labels": {"severity": "warning", "state": "unschedulable"},
+        "exp_labels": {"severity": "warning", "state": "unschedulable", "namespace": "kube-headroom"},
         "exp_annotations": annotations | {"description": "The scheduler finds no node for 7 pods."},
     }
     check = {"eval_time": "20m", "alertname": "HeadroomPodsUnschedulable", "exp_alerts": [alert]}

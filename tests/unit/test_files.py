@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from exporter.errors import UserError
-from exporter.saved import documents
+from exporter.saved import text as saved_text
 from tests.objects import (
     as_list,
     cluster_lines,
@@ -129,7 +129,13 @@ BAD = {
     r"only one page": '{"kind": "PodList", "metadata": {"continue": "x"}, "items": []}',
     r"error from the API server: forbidden": '{"kind": "Status", "message": "forbidden"}',
     r"not JSON or YAML objects": "NAME   STATUS\nnode-1   Ready\n",
-    r"not UTF-8 or UTF-16": b"\x1f\x8b\x08\x08\xff",
+    r"not UTF-8 or UTF-16": b"kind: \xff",
+    r"it is an archive or is compressed": b"\x1f\x8b\x08\x08\xff",
+    r"line 1 is neither JSON nor YAML": f"Warning: v1 is deprecated\n{JSON}",
+    r"line 2 is neither JSON nor YAML": f"\n```yaml\n{YAML}```\n",
+    r"line 1 is neither": f"E0102 10:00:00.1 memcache.go:287] no list: x: y\n{YAML}",
+    r"'n' has no kind, such as": json.dumps(node("n") | {"kind": None}),
+    r"cut short among the logs": f"{JSON}\n==== START logs for container a of pod b/c ====\nhello",
     r"it is empty": "\n",
     r"no nodes or pods": json.dumps(OTHERS[0]),
     r"aliases expand": BOMB,
@@ -149,6 +155,6 @@ def test_a_bad_file_is_explained(cause):
 
 @pytest.mark.parametrize("text", [JSON, YAML], ids=["json", "yaml"])
 def test_the_size_limit(monkeypatch, text):
-    monkeypatch.setattr(documents, "MAX_BYTES", 100)
+    monkeypatch.setattr(saved_text, "MAX_BYTES", 100)
     with pytest.raises(UserError, match="over the limit"):
         ledger_of_files(text)

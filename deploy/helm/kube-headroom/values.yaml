@@ -1,6 +1,12 @@
+enabled: true # For the `condition` of a parent chart.
+nameOverride: ""
+fullnameOverride: ""
+commonLabels: {}
+
 image:
   repository: kube-headroom # No image is published: build and push your own.
   tag: "" # The chart's appVersion.
+  digest: "" # Used in place of the tag.
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
@@ -11,7 +17,14 @@ resources: # For up to 1,000 nodes and 30,000 pods.
   limits: {memory: 256Mi}
 nodeSelector: {kubernetes.io/os: linux}
 tolerations: [] # Added to those for memory, disk and PID pressure.
+affinity: {}
+topologySpreadConstraints: [] # One with no labelSelector counts the exporter's pods.
+podLabels: {}
 podAnnotations: {}
+podSecurityContext: {} # Laid over settings that meet the restricted standard and name no user id.
+securityContext: {} # Likewise, for the container.
+serviceAccount: {create: true, name: "", labels: {}, annotations: {}, automount: true}
+rbac: {create: true}
 
 poolLabels: [] # Well-known labels if empty.
 nodeLabels: []
@@ -19,6 +32,7 @@ shapes: # Pod sizes for headroom_pool_fits. Set one to null to drop it.
   small: cpu=500m,memory=1Gi
   large: cpu=2,memory=4Gi
 extraArgs: []
+extraEnv: []
 
 webConfig:
   secretName: "" # A Secret with web-config.yml and the files that it names.
@@ -34,6 +48,8 @@ prometheusRule:
   labels: {} # As for serviceMonitor.
   runbookUrl: "" # Where your copy of docs/alerts.md is served.
   disabled: [] # Names of alerts to leave out.
+  alertLabels: {} # For every alert.
+  labelsByAlert: {} # As in HeadroomBlind: {severity: warning}.
   thresholds:
     pressureFor: 1m
     recurringEpisodes: 3

@@ -1,18 +1,18 @@
 # The one source of the rules. Helm fills in the thresholds; [[ ]] is left for Prometheus to expand.
 {{- $t := .Values.prometheusRule.thresholds }}
 rules:
-{{ include "headroom.record" (list "node:headroom_pressure:max" "node, pool, condition"
-  `headroom_node_condition{condition=~"(Memory|Disk|PID)Pressure", status="true"}` $t.blindHold) }}
-{{ include "headroom.record" (list "node:headroom_silent:max" "node, pool"
-  `headroom_node_condition{condition="Ready", status="unknown"}` $t.blindHold) }}
-{{ include "headroom.record" (list "node:headroom_has_swap:max" "node, pool"
-  `headroom_node_swap_capacity_bytes > bool 0` $t.blindHold) }}
-{{ include "headroom.record" (list "node:headroom_memory_limits:ratio" "node, pool"
-  `headroom_node_limits{resource="memory"} / (headroom_node_allocatable{resource="memory"} > 0)` $t.blindHold) }}
-{{ include "headroom.record" (list "pool:headroom_stranded_for_room:max" "pool"
-  `headroom_node_stranded_pods{reason="room"} unless on (cluster, job, instance, pool) headroom_pool_info{autoscaler="karpenter"}` $t.blindHold) }}
-{{ include "headroom.record" (list "cluster:headroom_unschedulable_pods:max" "state"
-  `headroom_pending_requests{state="unschedulable", resource="pods"}` $t.blindHold) }}
+{{ include "headroom.record" (dict "name" "node:headroom_pressure:max" "by" "node, pool, condition" "hold" $t.blindHold
+  "expr" `headroom_node_condition{condition=~"(Memory|Disk|PID)Pressure", status="true"}`) }}
+{{ include "headroom.record" (dict "name" "node:headroom_silent:max" "by" "node, pool" "hold" $t.blindHold
+  "expr" `headroom_node_condition{condition="Ready", status="unknown"}`) }}
+{{ include "headroom.record" (dict "name" "node:headroom_has_swap:max" "by" "node, pool" "hold" $t.blindHold
+  "expr" `headroom_node_swap_capacity_bytes > bool 0`) }}
+{{ include "headroom.record" (dict "name" "node:headroom_memory_limits:ratio" "by" "node, pool" "hold" $t.blindHold
+  "expr" `headroom_node_limits{resource="memory"} / (headroom_node_allocatable{resource="memory"} > 0)`) }}
+{{ include "headroom.record" (dict "name" "pool:headroom_stranded_for_room:max" "by" "pool" "hold" $t.blindHold
+  "expr" `headroom_node_stranded_pods{reason="room"} unless on (cluster, job, instance, pool) headroom_pool_info{autoscaler="karpenter"}`) }}
+{{ include "headroom.record" (dict "name" "cluster:headroom_unschedulable_pods:max" "by" "state" "hold" $t.blindHold
+  "expr" `headroom_pending_requests{state="unschedulable", resource="pods"}`) }}
 - record: pool:headroom_nodes:count
   expr: count by (cluster, pool) (node:headroom_silent:max)
 - record: pool:headroom_nodes_under_pressure:count
@@ -62,7 +62,7 @@ rules:
     pool:headroom_stranded_for_room:max{pool!~{{ quote $t.lossIgnoredPools }}} > 0
     and on (cluster, pool) pool:headroom_nodes:count >= {{ $t.lossMinNodes }}
   for: {{ $t.lossFor }}
-  labels: {severity: info}
+  labels: {severity: warning}
   annotations:
     summary: A pool lacks the room for the loss of a node.
     description: >-

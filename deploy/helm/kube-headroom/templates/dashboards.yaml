@@ -1,15 +1,8 @@
-{{- if .Values.dashboards.enabled }}
+{{- if and (include "headroom.enabled" .) .Values.dashboards.enabled }}
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  {{- include "headroom.metadata" . | nindent 2 }}
-    {{- with .Values.dashboards.labels }}
-    {{- toYaml . | nindent 4 }}
-    {{- end }}
-  {{- with .Values.dashboards.annotations }}
-  annotations:
-    {{- toYaml . | nindent 4 }}
-  {{- end }}
+  {{- include "headroom.metadata" (dict "root" . "labels" .Values.dashboards.labels "annotations" .Values.dashboards.annotations) | nindent 2 }}
 data:
   {{- (.Files.Glob "files/dashboards/*.json").AsConfig | nindent 2 }}
 {{- end }}

@@ -1,11 +1,16 @@
+{{- if include "headroom.enabled" . }}
 {{- if and .Values.webConfig.tls (not .Values.webConfig.secretName) }}
 {{- fail "webConfig.tls needs webConfig.secretName" }}
 {{- end }}
-{{- $scheme := ternary "HTTPS" "HTTP" .Values.webConfig.tls -}}
+{{- $scheme := ternary "HTTPS" "HTTP" .Values.webConfig.tls }}
+{{- $image := .Values.image }}
+{{- $version := $image.digest | empty | ternary (printf ":%s" ($image.tag | default .Chart.AppVersion)) (printf "@%s" $image.digest) }}
+{{- $podSecurity := dict "runAsNonRoot" true "seccompProfile" (dict "type" "RuntimeDefault") }}
+{{- $security := dict "allowPrivilegeEscalation" false "readOnlyRootFilesystem" true "capabilities" (dict "drop" (list "ALL")) }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  {{- include "headroom.metadata" . | nindent 2 }}
+  {{- include "headroom.metadata" (dict "root" .) | nindent 2 }}
 spec:
   replicas: {{ .Values.replicas }}
   selector:
@@ -14,13 +19,14 @@ spec:
   template:
     metadata:
       labels:
-        {{- include "headroom.labels" . | nindent 8 }}
+        {{- include "headroom.labels" (dict "root" . "labels" .Values.podLabels) | nindent 8 }}
       {{- with .Values.podAnnotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
-      serviceAccountName: {{ include "headroom.name" . }}
+      serviceAccountName: {{ include "headroom.serviceAccount" . | quote }}
+      automountServiceAccountToken: true
       {{- with .Values.priorityClassName }}
       priorityClassName: {{ . | quote }}
       {{- end }}
@@ -29,11 +35,10 @@ spec:
         {{- toYaml . | nindent 8 }}
       {{- end }}
       securityContext:
-        runAsNonRoot: true
-        seccompProfile: {type: RuntimeDefault}
+        {{- include "headroom.overlaid" (dict "defaults" $podSecurity "given" .Values.podSecurityContext) | nindent 8 }}
       containers:
         - name: kube-headroom
-          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          image: {{ print $image.repository $version | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - serve
@@ -55,6 +60,10 @@ spec:
             {{- range .Values.extraArgs }}
             - {{ . | quote }}
             {{- end }}
+          {{- with .Values.extraEnv }}
+          env:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
           ports:
             - {name: metrics, containerPort: 10180}
           livenessProbe:
@@ -68,9 +77,7 @@ spec:
           resources:
             {{- toYaml .Values.resources | nindent 12 }}
           securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
+            {{- include "headroom.overlaid" (dict "defaults" $security "given" .Values.securityContext) | nindent 12 }}
           {{- with .Values.webConfig.secretName }}
           volumeMounts:
             - {name: web-config, mountPath: /etc/kube-headroom, readOnly: true}
@@ -89,7 +96,17 @@ spec:
         {{- with .Values.tolerations }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
-      {{- if gt (int .Values.replicas) 1 }}
+      {{- with .Values.affinity }}
+      affinity:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- if .Values.topologySpreadConstraints }}
+      topologySpreadConstraints:
+        {{- $own := dict "labelSelector" (dict "matchLabels" (include "headroom.selector" . | fromYaml)) }}
+        {{- range .Values.topologySpreadConstraints }}
+        - {{ include "headroom.overlaid" (dict "defaults" (deepCopy $own) "given" .) | nindent 10 | trim }}
+        {{- end }}
+      {{- else if gt (int .Values.replicas) 1 }}
       topologySpreadConstraints:
         {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
         - topologyKey: {{ . }}
@@ -100,3 +117,4 @@ spec:
               {{- include "headroom.selector" $ | nindent 14 }}
         {{- end }}
       {{- end }}
+{{- end }}

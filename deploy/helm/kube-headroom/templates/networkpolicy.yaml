@@ -1,8 +1,8 @@
-{{- if .Values.networkPolicy.enabled }}
+{{- if and (include "headroom.enabled" .) .Values.networkPolicy.enabled }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
-  {{- include "headroom.metadata" . | nindent 2 }}
+  {{- include "headroom.metadata" (dict "root" .) | nindent 2 }}
 spec:
   podSelector:
     matchLabels:

@@ -1,8 +1,8 @@
-{{- if gt (int .Values.replicas) 1 }}
+{{- if and (include "headroom.enabled" .) (gt (int .Values.replicas) 1) }}
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
-  {{- include "headroom.metadata" . | nindent 2 }}
+  {{- include "headroom.metadata" (dict "root" .) | nindent 2 }}
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow

@@ -1,12 +1,9 @@
-{{- if .Values.serviceMonitor.enabled }}
+{{- if and (include "headroom.enabled" .) .Values.serviceMonitor.enabled }}
 {{- $fixed := dict "port" "metrics" "honorLabels" true "scheme" (ternary "https" "http" .Values.webConfig.tls) }}
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
-  {{- include "headroom.metadata" . | nindent 2 }}
-    {{- with .Values.serviceMonitor.labels }}
-    {{- toYaml . | nindent 4 }}
-    {{- end }}
+  {{- include "headroom.metadata" (dict "root" . "labels" .Values.serviceMonitor.labels) | nindent 2 }}
 spec:
   selector:
     matchLabels:
