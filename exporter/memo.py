@@ -8,18 +8,32 @@ V = TypeVar("V")
 _ENTRY_BYTES = 500  # Roughly what a value and its slot cost on top of the key.
 
 
-class Memo(dict[bytes, V], Generic[V]):
-    """`memo[key]` is `compute(key)`. A full memo starts afresh, which keeps a hit a plain dict lookup."""
+class Cache(dict[bytes, V], Generic[V]):
+    """A full one starts afresh, which keeps a hit a plain dict lookup."""
 
-    def __init__(self, compute: Callable[[bytes], V], *, max_bytes: int) -> None:
-        self._compute = compute
+    __slots__ = ("_max_bytes", "_used")
+
+    def __init__(self, *, max_bytes: int) -> None:
         self._max_bytes = max_bytes
         self._used = 0
 
-    def __missing__(self, key: bytes) -> V:
+    def keep(self, key: bytes, value: V) -> V:
         if self._used > self._max_bytes:
             self.clear()
             self._used = 0
-        value = self[key] = self._compute(key)
+        self[key] = value
         self._used += len(key) + _ENTRY_BYTES
         return value
+
+
+class Memo(Cache[V]):
+    """`memo[key]` is `compute(key)`."""
+
+    __slots__ = ("_compute",)
+
+    def __init__(self, compute: Callable[[bytes], V], *, max_bytes: int) -> None:
+        super().__init__(max_bytes=max_bytes)
+        self._compute = compute
+
+    def __missing__(self, key: bytes) -> V:
+        return self.keep(key, self._compute(key))

@@ -83,6 +83,7 @@ class Request(NamedTuple):
     verb: str  # version, probe, list or watch
     resource: str
     query: dict
+    accept: str
 
 
 class FaultProxy(Relay):
@@ -112,14 +113,15 @@ class FaultProxy(Relay):
         return [request for request in self.requests if (request.verb, request.resource) == (verb, resource)]
 
     async def handle(self, reader, writer):
-        target = (await reader.readuntil(b"\r\n\r\n")).split()[1].decode()
+        head = (await reader.readuntil(b"\r\n\r\n")).decode()
+        target, accept = head.split()[1], head.partition("\nAccept: ")[2].partition("\r")[0]
         assert target.startswith(self.prefix)
         target = target.removeprefix(self.prefix)
         parts = urlsplit(target)
         query, resource = dict(parse_qsl(parts.query)), parts.path.rpartition("/")[2]
         verb = "watch" if "watch" in query else "probe" if "-probe" in target else "list"
         request = Request(
-            time.monotonic(), target, "version" if resource == "version" else verb, resource, query
+            time.monotonic(), target, "version" if resource == "version" else verb, resource, query, accept
         )
         self.requests.append(request)
         fault = silence if self.frozen else FaultProxy.forward
@@ -136,10 +138,10 @@ class FaultProxy(Relay):
 
     async def forward(self, request, writer, most=2**62):
         far, far_writer = await asyncio.open_connection("127.0.0.1", self.plane.port, ssl=self.plane.tls)
-        accept = "application/json" if request.verb == "version" else PROTOBUF
         # HTTP/1.0 has no chunks, so a body that is cut looks whole to the HTTP layer.
         head = (
-            f"GET {request.target} HTTP/1.0\r\nAuthorization: Bearer {self.token}\r\nAccept: {accept}\r\n\r\n"
+            f"GET {request.target} HTTP/1.0\r\nAuthorization: Bearer {self.token}\r\n"
+            f"Accept: {request.accept}\r\n\r\n"
         )
         try:
             far_writer.write(head.encode())

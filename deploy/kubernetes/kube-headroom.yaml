@@ -15,7 +15,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: kube-headroom
     app.kubernetes.io/name: kube-headroom
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 ---
 # Source: kube-headroom/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -25,7 +25,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: kube-headroom
     app.kubernetes.io/name: kube-headroom
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 rules:
   - apiGroups: ['']
     resources: [nodes, pods, namespaces, persistentvolumeclaims, persistentvolumes]
@@ -45,7 +45,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: kube-headroom
     app.kubernetes.io/name: kube-headroom
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -64,7 +64,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: kube-headroom
     app.kubernetes.io/name: kube-headroom
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   # Headless, so that each replica is scraped as itself. A blind one must be scraped too, to say so.
   clusterIP: None
@@ -84,7 +84,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: kube-headroom
     app.kubernetes.io/name: kube-headroom
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   replicas: 1
   selector:
@@ -96,7 +96,7 @@ spec:
       labels:
         app.kubernetes.io/instance: kube-headroom
         app.kubernetes.io/name: kube-headroom
-        app.kubernetes.io/version: 0.1.0
+        app.kubernetes.io/version: 0.2.0
     spec:
       serviceAccountName: "kube-headroom"
       automountServiceAccountToken: true
@@ -106,7 +106,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: kube-headroom
-          image: "kube-headroom:0.1.0"
+          image: "kube-headroom:0.2.0"
           imagePullPolicy: IfNotPresent
           args:
             - serve

@@ -1,6 +1,7 @@
 """A node together with the totals of its pods."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from exporter.accounting.device_accounts import with_devices
@@ -21,6 +22,7 @@ class Account(NamedTuple):
     idle_devices: Mapping[str, Amounts]  # By namespace: held by claims that no pod here uses.
     catalogue: Catalogue
     nominees: Mapping[str, PodRecord]  # Pending pods for which room is held here.
+    sums: "Sums"
     resources: tuple[str, ...]  # The standard ones, and any other that the node has or is asked for.
     requests: Amounts
     daemon_requests: Amounts
@@ -70,55 +72,115 @@ def _left(offered: Amounts, booked: Amounts) -> Amounts:
     return {name: max(0, value - booked.get(name, 0)) for name, value in offered.items()}
 
 
+class Sums(NamedTuple):
+    """What adds up over pods. No amount is zero, so sums that were adjusted equal those counted afresh."""
+
+    daemon: Amounts  # The requests of DaemonSet and mirror pods.
+    movable: Amounts  # Those of other pods that do not yield.
+    yielding: Amounts  # Those of the rest.
+    daemon_yielding: Amounts
+    limits: Amounts
+    unbounded: Amounts
+    daemon_unbounded: Amounts
+    swap: Amounts  # Eligible `pods`, and the `bytes` that they are allowed.
+
+
+_NOTHING = Sums(*[{}] * len(Sums._fields))
+
+
+def _adjusted(sums: Sums, pods: Sequence[PodRecord], node: Node, sign: int) -> Sums:
+    """With these pods added, or taken away."""
+    if not pods:
+        return sums
+    parts: list[list[Amounts]] = [[] for _ in sums]
+    daemon, movable, yielding, daemon_yielding, limits, unbounded, daemon_unbounded, swap = parts
+    swappable = []
+    for pod in pods:
+        size, standing = pod
+        limits.append(size.limits)
+        unbounded.append(_one_each(size.unbounded.resources))
+        if standing.daemon:
+            daemon.append(size.requests)
+            daemon_unbounded.append(unbounded[-1])
+            if standing.yields:
+                daemon_yielding.append(size.requests)
+        else:
+            (yielding if standing.yields else movable).append(size.requests)
+        if is_swap_eligible(pod, node):
+            swappable.append(size.swappable)
+    if swappable:
+        swap.append({"pods": len(swappable), "bytes": swap_allowance(node, swappable) or 0})
+    return Sums(
+        *[_shifted(old, total(part), sign) if part else old for old, part in zip(sums, parts, strict=True)]
+    )
+
+
+@cache
+def _one_each(resources: tuple[str, ...]) -> Amounts:
+    return dict.fromkeys(resources, 1)
+
+
+def _shifted(amounts: Amounts, by: Amounts, sign: int) -> Amounts:
+    result = {**amounts}
+    for name, value in by.items():
+        if after := result.get(name, 0) + sign * value:
+            result[name] = after
+        else:
+            result.pop(name, None)
+    return result
+
+
+def _sums(node: Node, pods: Mapping[str, PodRecord], old: Account | None) -> Sums:
+    if old is None or old.node is not node:
+        return _adjusted(_NOTHING, list(pods.values()), node, 1)
+    before = old.pods
+    come = [pod for key, pod in pods.items() if before.get(key) is not pod]
+    gone = [pod for key, pod in before.items() if pods.get(key) is not pod]
+    return _adjusted(_adjusted(old.sums, come, node, 1), gone, node, -1)
+
+
 def make_account(
     node: Node,
     as_asked: Mapping[str, PodRecord],
     nominees: Mapping[str, PodRecord],
     devices: NodeDevices | None,
     catalogue: Catalogue,
+    *,
+    old: Account | None,
 ) -> Account:
-    by_key, idle = as_asked, _NONE_IDLE
+    """The node's `old` account only saves work."""
+    pods, idle = as_asked, _NONE_IDLE
     if devices:
-        node, by_key, idle = with_devices(node, as_asked, devices, catalogue)
-    pods = by_key.values()
-    daemon = total([size.requests for size, standing in pods if standing.daemon])
-    movable = total([size.requests for size, standing in pods if not standing.daemon])
-    requests = total((daemon, movable, *idle.values()))
+        node, pods, idle = with_devices(node, as_asked, devices, catalogue)
+    sums = _sums(node, pods, old)
+    requests = total((sums.daemon, sums.movable, sums.yielding, *idle.values()))
     spare = free = _left(node.allocatable, requests)
-    if any(standing.yields for _, standing in pods):
-        firm = [pod for pod in pods if not pod.standing.yields]
-        movable = total([size.requests for size, standing in firm if not standing.daemon])
-        spare = _left(node.allocatable, total([size.requests for size, _ in firm]))
-        spare = {
-            **spare,
-            **{name: free.get(name, 0) for name in node.dynamic},
-        }  # No pod is preempted for those.
+    if sums.yielding or sums.daemon_yielding:
+        firm = _shifted(requests, total((sums.yielding, sums.daemon_yielding)), -1)
+        never_preempted_for = {name: free.get(name, 0) for name in node.dynamic}
+        spare = {**_left(node.allocatable, firm), **never_preempted_for}
     held = total([size.requests for size, standing in nominees.values() if not standing.yields])
-    unbounded = [resource for size, _ in pods for resource in size.unbounded.resources]
-    by_daemons = [
-        resource for size, standing in pods if standing.daemon for resource in size.unbounded.resources
-    ]
-    swappable = [pod.footprint.swappable for pod in pods if is_swap_eligible(pod, node)]
     return Account(
         node=node,
-        pods=by_key,
+        pods=pods,
         as_asked=as_asked,
         devices=devices,
         idle_devices=idle,
         catalogue=catalogue,
         nominees=nominees,
+        sums=sums,
         resources=in_order(node.capacity, node.allocatable, requests),
         requests=requests,
-        daemon_requests=daemon,
-        limits=total([size.limits for size, _ in pods]),
-        unbounded_pods={resource: unbounded.count(resource) for resource in BOUNDABLE},
-        daemon_unbounded_pods={resource: by_daemons.count(resource) for resource in BOUNDABLE},
+        daemon_requests=sums.daemon,
+        limits=sums.limits,
+        unbounded_pods={resource: sums.unbounded.get(resource, 0) for resource in BOUNDABLE},
+        daemon_unbounded_pods={resource: sums.daemon_unbounded.get(resource, 0) for resource in BOUNDABLE},
         free=free,
         spare=spare,
         room=_left(spare, held) if held else spare,
-        movable=movable,
-        swap_eligible_pods=len(swappable),
-        swap_allowance=swap_allowance(node, swappable),
+        movable=sums.movable,
+        swap_eligible_pods=sums.swap.get("pods", 0),
+        swap_allowance=sums.swap.get("bytes", 0) if node.swap and node.capacity.get(MEMORY) else None,
     )
 
 

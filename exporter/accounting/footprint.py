@@ -18,6 +18,7 @@ from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE, Amounts, to
 from exporter.accounting.versions import Resize
 
 BOUNDABLE = (CPU, MEMORY, STORAGE)
+_MOST_RECENT = 1000
 GUARANTEED, BURSTABLE, BEST_EFFORT = "Guaranteed", "Burstable", "BestEffort"
 
 
@@ -40,11 +41,24 @@ class Footprint(NamedTuple):
 def footprint(pod: Pod) -> Footprint:
     by_spec, total = _footprint_under(Resize.IGNORED, pod)
     if is_settled(pod, total):
-        return by_spec
+        return _alike(by_spec)
     by_rule = {rule: _footprint_under(rule, pod)[0] for rule in Resize}
     if all(variant == by_spec for variant in by_rule.values()):
         return by_spec
     return by_spec._replace(by_rule=by_rule)
+
+
+_recent: dict[int | None, Footprint] = {}
+
+
+def _alike(size: Footprint) -> Footprint:
+    """An equal one, if one was made lately. A StatefulSet's pods are decoded apart, but come together."""
+    key = size.requests.get(CPU)
+    if _recent.get(key) != size:
+        if len(_recent) > _MOST_RECENT:
+            _recent.clear()
+        _recent[key] = size
+    return _recent[key]
 
 
 def _footprint_under(rule: Resize, pod: Pod) -> tuple[Footprint, Resources]:
@@ -60,10 +74,14 @@ def _footprint_under(rule: Resize, pod: Pod) -> tuple[Footprint, Resources]:
 
 def _unbounded(pod: Pod, each: Sequence[Resources], level: Resources) -> Unbounded:
     resources, containers = [], []
+    named_limits = [(c.name, held.limits) for c, held in zip(pod.containers, each, strict=True)]
     for resource in BOUNDABLE:
         if level.limits.get(resource):
             continue
-        bare = [c.name for c, held in zip(pod.containers, each, strict=True) if not held.limits.get(resource)]
+        bare = []
+        for name, limits in named_limits:
+            if not limits.get(resource):
+                bare.append(name)
         # One storage limit bounds the pod: the kubelet holds all of it to the sum of those declared.
         is_bounded = len(bare) < len(each) if resource == STORAGE else not bare
         if not is_bounded:

@@ -1,6 +1,6 @@
 """The cluster's objects, and the statement that is drawn up from them.
 
-An event only changes a table. A node's totals are counted afresh when next read, so they cannot drift.
+An event only changes a table. A node's totals, which are whole numbers, catch up when they are next read.
 """
 
 from collections.abc import Collection, Mapping
@@ -136,7 +136,9 @@ class Ledger:
         old = self._accounts.get(place)
         if node := self.nodes.by_key.get(place):
             nominees, devices = self._as_counted(self.pods.nominees.get(place)), self._devices.on(place)
-            self._accounts[place] = make_account(node, pods, nominees, devices, self._devices.catalogue)
+            self._accounts[place] = make_account(
+                node, pods, nominees, devices, self._devices.catalogue, old=old
+            )
         else:
             self._accounts.pop(place, None)  # Its pods, if any, count once it appears.
         self._namespaces.move(old, self._accounts.get(place))

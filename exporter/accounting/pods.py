@@ -153,6 +153,8 @@ def _largest_total(pod: Pod) -> Resources:
 
 
 def _peaks(pod: Pod, each: Sequence[Resources]) -> Resources:
+    if len(each) == 1:
+        return each[0]
     requests, limits = [held.requests for held in each], [held.limits for held in each]
     return Resources(peak(pod.containers, requests), peak(pod.containers, limits))
 

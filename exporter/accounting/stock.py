@@ -82,14 +82,16 @@ class Stock:
                     del self._holds[unit.id]
                     self._draw(unit, -1)
 
+    def _has_counters_for(self, unit: Unit) -> bool:
+        consumes = unit.device.consumes
+        return all(self._counters.get((unit.pool, name), 0) >= amount for name, amount in consumes.items())
+
     def can_take(self, unit: Unit) -> bool:
         device, held = unit.device, self._holds.get(unit.id)
         if not unit.offered:
             return False
         if held is None:
-            if any(
-                self._counters.get((unit.pool, name), 0) < amount for name, amount in device.consumes.items()
-            ):
+            if not self._has_counters_for(unit):
                 return False
         elif device.shares is None or None in held:
             return False
@@ -101,12 +103,23 @@ class Stock:
     def take(self, wanted: Callable[[Unit], bool], number: int) -> list[Allocation]:
         """For one request, which cannot have a device twice. If it gets too few, it holds those."""
         taken: list[Allocation] = []
+        passed_over = []
         for unit in self.units:
-            if len(taken) < number and self.can_take(unit) and wanted(unit):
+            if len(taken) == number:
+                break
+            if unit.device.consumes and not (unit.offered or self.is_used(unit)):
+                # The scheduler draws a partition's counters before it sees the taint, and does not put them
+                # back for the rest of this request.
+                if self._has_counters_for(unit) and wanted(unit):
+                    self._draw(unit, 1)
+                    passed_over.append(unit)
+            elif self.can_take(unit) and wanted(unit):
                 shares = unit.device.shares
                 share = None if shares is None else {name: usual for name, (_, usual) in shares.items()}
                 self._hold(unit, share)
                 taken.append(Allocation(unit.pool, unit.device.name, share))
+        for unit in passed_over:
+            self._draw(unit, -1)
         return taken
 
     def available(self, device_class: str, most: int) -> int:

@@ -49,7 +49,9 @@ class _Residents(dict[str, PodRecord]):
 class PodTable:
     """Pods by `namespace/name`, so a name that comes back with a new UID replaces its predecessor."""
 
-    def __init__(self) -> None:
+    def __init__(self, previous: "Mapping[str, _Residents] | None" = None) -> None:
+        """In a relist, a pod that equals its `previous` copy stays that copy, and so is not held twice."""
+        self._previous = previous
         self.by_place: dict[Place, _Residents] = {}
         self.nominees: dict[str, dict[str, PodRecord]] = {}  # Pending pods, by their nominated node.
         self.changed: set[Place] = set()
@@ -77,6 +79,8 @@ class PodTable:
         if home is None:
             home = self.by_place[place] = _Residents()
             home.place = place
+        if self._previous and (before := self._previous.get(key)) and before[key] == pod:
+            pod = before[key]
         home[key] = pod
         self._homes[key] = home
         self.changed.add(home.place)
@@ -97,7 +101,7 @@ class PodTable:
                 del self.nominees[nominated]
 
     def successor(self) -> "PodTable":
-        return PodTable()
+        return PodTable(self._homes)
 
     def dismantle(self) -> Iterator[None]:
         """Empty the table a place at a time. Freeing 150,000 pods at once would hold up all else."""

@@ -55,11 +55,12 @@ def _device(device: pb.Device, reach: Reach) -> Device:
     consumes = _NO_COUNTERS
     for consumption in device.consumesCounters[:]:
         consumes = consumes | _counters(consumption.counterSet, consumption.counters[:])
-    name, device.name = sys.intern(text(device.name)), ""
     shares = _shares(device) if device.allowMultipleAllocations else None
-    return Device(
-        name, reach, device.SerializeToString(), any(map(_repels, device.taints[:])), consumes, shares
+    facts = pb.Device(
+        attributes=device.attributes, capacity=device.capacity, allowMultipleAllocations=shares is not None
     )
+    tainted = any(map(_repels, device.taints[:]))
+    return Device(sys.intern(text(device.name)), reach, facts.SerializeToString(), tainted, consumes, shares)
 
 
 def decode_slice(item: pb.ResourceSlice) -> Slice:

@@ -3,23 +3,22 @@
 import sys
 from typing import Any
 
-from exporter.accounting.footprint import Footprint, footprint
+from exporter.accounting.footprint import footprint
 from exporter.accounting.pods import Container, Pod, Role, Sizing
 from exporter.accounting.records import Pending, PodRecord, Standing, make_standing
 from exporter.accounting.tables import Placed
 from exporter.accounting.workloads import Workload, controlled_by
 from exporter.api import schema_pb2 as pb
 from exporter.api.messages import amounts, parse, requirements, text
-from exporter.memo import Memo
+from exporter.memo import Cache, Memo
 
 FINISHED_PHASES = ("Succeeded", "Failed")
 TEMPLATE_HASH = "pod-template-hash"
-_PLACING_FIELDS: tuple[Any, ...] = (
-    "volumes",
-    "nodeSelector",
-    "affinity",
-    "tolerations",
-    "topologySpreadConstraints",
+_SIZE_STATUS_FIELDS: tuple[Any, ...] = (
+    "containerStatuses",
+    "initContainerStatuses",
+    "allocatedResources",
+    "resources",
 )
 _MIRROR_ANNOTATION = "kubernetes.io/config.mirror"
 
@@ -34,9 +33,14 @@ def _sizing(spec: bytes, status: pb.ContainerStatus | pb.PodStatus | None) -> Si
 def containers(pod: pb.Pod) -> list[Container]:
     spec, status = pod.spec, pod.status
     statuses = {entry.name: entry for entry in status.containerStatuses[:] + status.initContainerStatuses[:]}
-    roles = [(c, Role.SIDECAR if c.restartPolicy == "Always" else Role.INIT) for c in spec.initContainers[:]]
-    roles += [(c, Role.APP) for c in spec.containers[:]]
-    return [Container(text(c.name), role, _sizing(c.resources, statuses.get(c.name))) for c, role in roles]
+    found = []
+    for usual_role, group in ((Role.INIT, spec.initContainers), (Role.APP, spec.containers)):
+        for container in group[:]:
+            is_sidecar = usual_role is Role.INIT and container.restartPolicy == "Always"
+            name = container.name
+            sizing = _sizing(container.resources, statuses.get(name))
+            found.append(Container(text(name), Role.SIDECAR if is_sidecar else usual_role, sizing))
+    return found
 
 
 def _reason(pod: pb.Pod, condition_type: str) -> str:
@@ -47,19 +51,18 @@ def _reason(pod: pb.Pod, condition_type: str) -> str:
     return ""
 
 
-def sizes_of(pod: pb.Pod) -> Pod:
+def sizes_of(pod: pb.Pod, *, infeasible: bool) -> Pod:
     spec = pod.spec
-    infeasible = _reason(pod, "PodResizePending") == "Infeasible"
-    return Pod(containers(pod), _sizing(spec.resources, pod.status), amounts(spec.overhead), infeasible)
+    overhead = amounts(spec.overhead) if spec.overhead else {}
+    return Pod(containers(pod), _sizing(spec.resources, pod.status), overhead, infeasible)
 
 
-def _footprint(data: bytes) -> tuple[Footprint, bool]:
-    """And whether any container has a host port."""
-    pod = parse(pb.Pod, data)
-    everything = pod.spec.containers[:] + pod.spec.initContainers[:]
-    return footprint(sizes_of(pod)), any(
-        port.hostPort for container in everything for port in container.ports[:]
-    )
+def _has_host_ports(spec: pb.PodSpec) -> bool:
+    for container in spec.containers[:] + spec.initContainers[:]:
+        for port in container.ports[:]:
+            if port.hostPort:
+                return True
+    return False
 
 
 def _controller(meta: pb.PodMeta, namespace: str) -> Workload | None:
@@ -105,33 +108,22 @@ def _standing(data: bytes) -> Standing:
     )
 
 
-_footprints = Memo(_footprint, max_bytes=2**22)
 _standings = Memo(_standing, max_bytes=2**22)
+_records: Cache[PodRecord] = Cache(max_bytes=2**22)
 
 
-def _record(data: bytes) -> PodRecord | None:
-    """Sizes and standing are cached apart: autoscaled pods differ in one, stateful ones in the other."""
-    sized = parse(pb.Pod, data)
-    if sized.status.phase in FINISHED_PHASES:
-        return None
-    sized.ClearField("metadata")
-    sized.status.ClearField("resourceClaimStatuses")
-    sized.status.ClearField("extendedResourceClaimStatus")
-    for field in _PLACING_FIELDS:
-        sized.spec.ClearField(field)
-    size, has_host_ports = _footprints[sized.SerializeToString()]
-    rest = parse(pb.Pod, data)
-    rest.status.ClearField("containerStatuses")
-    rest.status.ClearField("initContainerStatuses")
-    rest.status.ClearField("allocatedResources")
-    rest.status.ClearField("resources")
-    if not has_host_ports:
-        rest.spec.ClearField("containers")
-        rest.spec.ClearField("initContainers")
-    return PodRecord(size, _standings[rest.SerializeToString()])
-
-
-_records = Memo(_record, max_bytes=2**22)
+def _record(pod: pb.Pod, data: bytes) -> PodRecord:
+    """Sizes and standing are shared apart: autoscaled pods differ in one, stateful ones in the other."""
+    # Searching the bytes is far quicker than walking the conditions, and seldom finds anything.
+    infeasible = b"Infeasible" in data and _reason(pod, "PodResizePending") == "Infeasible"
+    size = footprint(sizes_of(pod, infeasible=infeasible))
+    spec, status = pod.spec, pod.status
+    for field in _SIZE_STATUS_FIELDS:
+        status.ClearField(field)
+    if not _has_host_ports(spec):
+        spec.ClearField("containers")
+        spec.ClearField("initContainers")
+    return PodRecord(size, _standings[pod.SerializeToString()])
 
 
 def decode_pod(pod: pb.Pod) -> Placed | None:
@@ -146,8 +138,13 @@ def decode_pod(pod: pb.Pod) -> Placed | None:
         pod.status.nominatedNodeName = ""  # Older servers leave it on a pod that has been bound.
     if node and spec.HasField("affinity") and _is_daemon(meta):
         spec.affinity.ClearField("nodeAffinity")  # It names the node, and such a pod never moves.
-    record = _records[pod.SerializeToString()]
-    return None if record is None else (node, record)
+    data = pod.SerializeToString()
+    record = _records.get(data)
+    if record is None:
+        if pod.status.phase in FINISHED_PHASES:
+            return None
+        record = _records.keep(data, _record(pod, data))
+    return node, record
 
 
 def _is_daemon(meta: pb.PodMeta) -> bool:

@@ -10,24 +10,23 @@ _LAST_BLOCK = b"\x03\x00"
 
 
 class Segment:
-    def __init__(self, text: bytes) -> None:
-        self.deflated: list[bytes] = []
-        self.checksum = 0
-        self.size = 0
-        self.add(text)
+    __slots__ = ("checksum", "deflated", "size")
 
-    def add(self, text: bytes) -> None:
+    def __init__(self, text: bytes) -> None:
         deflate = isal_zlib.compressobj(1, wbits=-isal_zlib.MAX_WBITS)
-        self.deflated += [deflate.compress(text), deflate.flush(isal_zlib.Z_SYNC_FLUSH)]
-        self.checksum = isal_zlib.crc32(text, self.checksum)
-        self.size += len(text)
+        self.deflated = deflate.compress(text) + deflate.flush(isal_zlib.Z_SYNC_FLUSH)
+        self.checksum = isal_zlib.crc32(text)
+        self.size = len(text)
+
+    def text(self) -> bytes:
+        return isal_zlib.decompress(self.deflated + _LAST_BLOCK, -isal_zlib.MAX_WBITS, self.size or 1)
 
 
 def gzip_of(segments: Iterable[Segment]) -> bytes:
     """One gzip member, since not every client reads on into a second."""
     parts, checksum, size = [_HEADER], 0, 0
     for segment in segments:
-        parts += segment.deflated
+        parts.append(segment.deflated)
         checksum = isal_zlib.crc32_combine(checksum, segment.checksum, segment.size)
         size += segment.size
     return b"".join([*parts, _LAST_BLOCK, struct.pack("<II", checksum, size % 2**32)])

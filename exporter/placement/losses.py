@@ -78,6 +78,8 @@ class Losses:
         judgement = None
         for strategy, head in heads.items():
             result = yield from self._try(strategy, head, lost, movers, others)
+            if not explain:  # Where a zone's pods went takes much memory, and nobody will ask.
+                result = result._replace(trial=Trial(cluster, head.state, strategy))
             if judgement is None:
                 judgement = Judgement(result)
             else:

@@ -213,7 +213,8 @@ async def test_every_kind_reads_the_same_as_protobuf_and_as_json(gated):
     reader = Reader(find_target(str(gated.kubeconfig()), None), Labelling(), lambda _: None)
     live = (await reader.read(kinds)).statement().objects
     saved = ledger_of_files(*(gated.call("GET", kind.path()).body for kind in kinds)).statement().objects
-    assert all(live[kind.resource] == saved[kind.resource] != {} for kind in kinds[2:])
+    for kind in kinds[2:]:
+        assert live[kind.resource] == saved[kind.resource] != {}
     assert live["resourceclaims"]["default/held"].allocations[0].share == {"memory": 2**30 * 1000}
 
 

@@ -1,4 +1,4 @@
-"""From the exporter, through a real Prometheus and Alertmanager with the stack's inhibitions, to a webhook."""
+"""From the exporter, through real Prometheus and Alertmanager with the stack's inhibitions, to a webhook."""
 
 import json
 import threading
