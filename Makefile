@@ -32,7 +32,7 @@ LOCK := pyproject.toml --quiet --universal --python-version 3.11 --generate-hash
 	--custom-compile-command "make lock"
 
 oracle: $(VENV)/.dev ## Placement against the real scheduler: 500 drains, 200 manifests; SEED=n picks the run
-	ORACLE=long $(BIN)/pytest -s tests/placement/test_against_the_scheduler.py
+	ORACLE=long $(BIN)/pytest -s tests/placement/test_against_the_scheduler.py tests/cluster/test_devices.py
 
 chaos: $(VENV)/.dev ## Ten minutes of random faults under churn; SEED=n repeats a run
 	CHAOS_SECONDS=600 $(BIN)/pytest -s tests/cluster/test_chaos.py

@@ -1,4 +1,4 @@
-"""The three reports, on the demo, a live cluster and a file, beside kubectl."""
+"""Every report, on the demo, a live cluster and a file, beside kubectl."""
 
 import json
 import statistics
@@ -9,23 +9,23 @@ from pathlib import Path
 import msgspec
 
 from benchmarks.contenders import Figures, timed
-from benchmarks.fleet import Fleet
+from benchmarks.fleet import ZONES, Fleet
+from benchmarks.placement import manifest
 from testbed.binaries import binary
 from testbed.control_plane import ADMIN, ControlPlane
 from testbed.headroom import COMMAND
 from testbed.processes import isolated
 
-_KUBECTL_MOST_NODES = 1000  # Beyond this `kubectl get -o json` needs more memory than the server does.
-_DEMO_NODE = "ip-10-0-2-34.eu-west-1.compute.internal"
+_KUBECTL_MOST_NODES = 1000
 
 
 def _seconds(runs: int, *command: str) -> float:
+    def once() -> None:
+        done = subprocess.run(command, env=isolated(Path(home)), stdout=subprocess.DEVNULL, check=False)
+        assert done.returncode in (0, 1, 3), command  # Yes, no or maybe.
+
     with tempfile.TemporaryDirectory() as home:
-        env = isolated(Path(home))
-        return statistics.median(
-            timed(lambda: subprocess.run(command, env=env, stdout=subprocess.DEVNULL, check=True))
-            for _ in range(runs)
-        )
+        return statistics.median(timed(once) for _ in range(runs))
 
 
 def _save(fleet: Fleet, path: Path) -> None:
@@ -43,14 +43,25 @@ def measure_commands(plane: ControlPlane, fleet: Fleet, runs: int) -> Figures:
     saved, node = plane.folder / "cluster.json", fleet.node_names[0]
     _save(fleet, saved)
     figures = {"file_mib": saved.stat().st_size / 2**20}
-    sources = {"demo": "--demo", "live": f"--kubeconfig={plane.kubeconfig()}", "file": f"--from-file={saved}"}
-    for source, option in sources.items():
-        described = _DEMO_NODE if source == "demo" else node
-        for report in (["nodes"], ["describe", described], ["fit", "cpu=2,memory=4Gi"]):
-            figures[f"{report[0]}_{source}_s"] = _seconds(runs, *COMMAND, *report, option)
+    new_pod = plane.folder / "new.json"
+    new_pod.write_text(json.dumps(manifest("4", "8Gi")))
+    reports = {
+        "nodes": ["nodes"],
+        "describe": ["describe", node],
+        "fit": ["fit", "cpu=2,memory=4Gi"],
+        "fit_manifest": ["fit", "-f", str(new_pod)],
+        "can_drain_node": ["can-drain", node],
+        "can_drain_zone": ["can-drain", "--zone", ZONES[0]],
+        "pending": ["pending"],
+        "workloads": ["workloads"],
+    }
+    figures["nodes_demo_s"] = _seconds(runs, *COMMAND, "nodes", "--demo")
+    for source, option in (("live", f"--kubeconfig={plane.kubeconfig()}"), ("file", f"--from-file={saved}")):
+        for name, report in reports.items():
+            figures[f"{name}_{source}_s"] = _seconds(runs, *COMMAND, *report, option)
     saved.unlink()
+    if len(fleet.node_names) > _KUBECTL_MOST_NODES:
+        return figures
     kubectl = binary("kubectl"), f"--kubeconfig={plane.kubeconfig({'token': ADMIN})}"
     figures["kubectl_describe_s"] = _seconds(runs, *kubectl, "describe", "node", node)
-    if len(fleet.node_names) <= _KUBECTL_MOST_NODES:
-        figures["kubectl_get_s"] = _seconds(runs, *kubectl, "get", "nodes,pods", "-A", "-o", "json")
     return figures

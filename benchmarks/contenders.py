@@ -20,7 +20,7 @@ from testbed.web import Answer, fetch
 Figures = dict[str, float]
 
 SETTLE_SECONDS = 1.0
-_SCRAPES = 5
+_SCRAPES = 3
 _CHURN_SECONDS = 10
 _NEEDED_METRICS = (
     "kube_node_info",
@@ -64,6 +64,10 @@ class StateMetrics(Process):
     def gzipped(self) -> Answer:
         return fetch(f"http://{self.address}/metrics", headers={"Accept-Encoding": "gzip"})
 
+    def plain(self) -> Answer:
+        """As with its default, which is never to compress."""
+        return fetch(f"http://{self.address}/metrics")
+
 
 Contender = Exporter | Scheduler | StateMetrics
 
@@ -78,6 +82,25 @@ def our_exporter(kubeconfig: Path) -> Exporter:
     )
 
 
+def scrape(contender: Contender, *, gzipped: bool) -> bytes:
+    return (contender.gzipped() if gzipped else contender.plain()).body
+
+
+def has_passed(exporter: Exporter) -> bool:
+    return b"\nheadroom_placement_timestamp_seconds " in scrape(exporter, gzipped=False)
+
+
+def await_pass(exporter: Exporter) -> None:
+    """Watching its CPU disturbs it less than scraping would."""
+
+    def is_done() -> bool:
+        before = cpu_seconds(exporter)
+        time.sleep(0.3)
+        return cpu_seconds(exporter) - before < 0.05 and has_passed(exporter)
+
+    exporter.wait_for(is_done, seconds=900)
+
+
 def cpu_seconds(process: Process) -> float:
     times = psutil.Process(process.popen.pid).cpu_times()
     return times.user + times.system + times.children_user + times.children_system
@@ -89,7 +112,7 @@ def peak_mib(process: Process) -> float:
 
 
 def _resident_mib(process: Process) -> float:
-    """With its children: kube-headroom reads its kubeconfig in one."""
+    """With any children."""
     pid = process.popen.pid
     with suppress(psutil.Error):
         family = [pid, *map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())]
@@ -117,21 +140,30 @@ def measure_start(contender: Contender) -> Figures:
                 raise
             time.sleep(max(0.01, waited / 50))
     figures = {"synced_s": time.monotonic() - contender.started, "cpu_until_synced_s": cpu_seconds(contender)}
-    body = contender.gzipped().body
+    is_ours = isinstance(contender, Exporter)
+    body = scrape(contender, gzipped=is_ours)  # The quicker way for each.
     figures["first_scrape_done_s"] = time.monotonic() - contender.started
+    figures["first_scrape_ms"] = (figures["first_scrape_done_s"] - figures["synced_s"]) * 1000
     figures["cpu_until_first_scrape_s"] = cpu_seconds(contender)
     figures["peak_mib"] = max(starting_mib, peak_mib(contender))
-    text = gzip.decompress(body)
+    text = gzip.decompress(body) if is_ours else body
     return {**figures, "series": text.count(b"\n") - text.count(b"\n#") - 1}
 
 
 def measure(contender: Contender, load: Load) -> Figures:
     figures = measure_start(contender)
-    scrapes = []
-    for _ in range(_SCRAPES):
-        load.change_nodes(0.1)
-        time.sleep(SETTLE_SECONDS)
-        scrapes.append(timed(contender.gzipped))
+    if isinstance(contender, Exporter):
+        await_pass(contender)
+        figures["pass_cpu_s"] = cpu_seconds(contender) - figures["cpu_until_first_scrape_s"]
+    for way in ("gzip", "plain"):
+        scrapes = []
+        for _ in range(_SCRAPES):
+            load.change_nodes(0.1)
+            time.sleep(SETTLE_SECONDS)
+            started = time.monotonic()
+            size = len(scrape(contender, gzipped=way == "gzip"))
+            scrapes.append(time.monotonic() - started)
+        figures |= {f"scrape_{way}_ms": statistics.median(scrapes) * 1000, f"scrape_{way}_mb": size / 1e6}
     with load.churn() as sent:
         time.sleep(1)
         events, cpu = sent[0], cpu_seconds(contender)
@@ -139,7 +171,8 @@ def measure(contender: Contender, load: Load) -> Figures:
         events, cpu = sent[0] - events, cpu_seconds(contender) - cpu
     return {
         **figures,
-        "scrape_ms": statistics.median(scrapes) * 1000,
+        "scrape_ms": min(figures["scrape_gzip_ms"], figures["scrape_plain_ms"]),
+        "steady_mib": _resident_mib(contender),
         "cpu_per_event_us": cpu / events * 1e6,
         "events_per_s": events / _CHURN_SECONDS,
         "peak_mib": max(figures["peak_mib"], peak_mib(contender)),

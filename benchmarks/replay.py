@@ -46,6 +46,9 @@ def _replaying(folder: Path) -> Iterator[int]:
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             resource = self.path.partition("?")[0].rpartition("/")[2]
+            if resource not in ("version", "nodes", "pods"):
+                self.send_error(404)
+                return
             self.send_response(200)
             self.send_header("Content-Type", "application/json" if resource == "version" else PROTOBUF)
             self.end_headers()

@@ -1,23 +1,34 @@
 """How promptly kube-headroom answers under churn, after a change to every node, and during a relist."""
 
+import http.client
 import io
+import json
+import socket
 import statistics
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from threading import Event
 
 from isal import igzip
 
 from benchmarks.background import meanwhile
-from benchmarks.contenders import SETTLE_SECONDS, Figures, our_exporter, peak_mib, timed
+from benchmarks.contenders import (
+    SETTLE_SECONDS,
+    Figures,
+    await_pass,
+    has_passed,
+    our_exporter,
+    peak_mib,
+    timed,
+)
 from benchmarks.load import Load
-from testbed.control_plane import ControlPlane, Object
+from testbed.control_plane import READER, ControlPlane, Object
 from testbed.headroom import Exporter
 from testbed.relay import Relay
 from testbed.web import fetch
 
-_WRITES = 200
+_WRITES = 150
 
 
 @contextmanager
@@ -43,34 +54,70 @@ def _up_to(gzipped: bytes, mark: bytes) -> bytes:
     return b"".join(pieces)
 
 
-def measure_latency(plane: ControlPlane, exporter: Exporter, load: Load) -> Figures:
-    """From the API's answer to a write until a whole scrape that shows it has been received."""
+@contextmanager
+def _arrivals(plane: ControlPlane, node: str) -> Iterator[dict[str, float]]:
+    """When a plain watch is told of each pod on this node. Until then the delay is the server's."""
+    times: dict[str, float] = {}
+    with closing(http.client.HTTPSConnection("127.0.0.1", plane.port, context=plane.tls)) as connection:
+        path = f"/api/v1/pods?watch=true&resourceVersion=0&fieldSelector=spec.nodeName={node}"
+        connection.request("GET", path, headers={"Authorization": f"Bearer {READER}"})
+        stream, events = connection.sock, connection.getresponse()
+
+        def note(_: Event) -> None:
+            with suppress(OSError, ValueError, http.client.HTTPException):
+                for line in events:
+                    times.setdefault(json.loads(line)["object"]["metadata"]["name"], time.monotonic())
+
+        with meanwhile(note):
+            try:
+                yield times
+            finally:
+                stream.shutdown(socket.SHUT_RDWR)
+
+
+def _write_and_see(plane: ControlPlane, exporter: Exporter, number: int) -> tuple[float, float]:
+    """When the API answered the write, and when a whole scrape that shows it had been received."""
+    spec = {"nodeName": "latency", "containers": [{"name": "app", "image": "app"}]}
+    plane.create({"kind": "Pod", "apiVersion": "v1", "metadata": {"name": f"p{number}"}, "spec": spec})
+    written = time.monotonic()
+    line = b'headroom_node_requests{node="latency",pool="unpooled",resource="pods"} %d.0\n' % number
+    while True:
+        body, received = exporter.gzipped().body, time.monotonic()
+        if line in _up_to(body, b"# HELP headroom_node_daemon_requests"):
+            return written, received
+
+
+def measure_latency(plane: ControlPlane, load: Load) -> Figures:
+    """Under churn: during the first placement pass, and then after it."""
     node: Object = {"kind": "Node", "apiVersion": "v1", "metadata": {"name": "latency"}}
     plane.create(node)
-    delays = []
-    with load.churn() as sent:
-        started = time.monotonic()
-        for number in range(1, _WRITES + 1):
-            spec = {"nodeName": "latency", "containers": [{"name": "app", "image": "app"}]}
-            plane.create(
-                {"kind": "Pod", "apiVersion": "v1", "metadata": {"name": f"p{number}"}, "spec": spec}
-            )
-            written = time.monotonic()
-            line = b'headroom_node_requests{node="latency",pool="unpooled",resource="pods"} %d.0\n' % number
-            while True:
-                body, received = exporter.gzipped().body, time.monotonic()
-                if line in _up_to(body, b"# HELP headroom_node_daemon_requests"):
-                    break
-            delays.append(received - written)
-            time.sleep(0.05)
-        rate = sent[0] / (time.monotonic() - started)
+    phases: dict[str, dict[str, tuple[float, float]]] = {"in_pass": {}, "after_pass": {}}
+    with load.churn(), _arrivals(plane, "latency") as arrivals, our_exporter(plane.kubeconfig()) as exporter:
+        exporter.wait_for(exporter.ready, seconds=900)
+        exporter.gzipped()
+        exporter.gzipped()  # It catches up with what came during the first.
+        number = 0
+        for phase, writes in phases.items():
+            if phase == "after_pass":
+                exporter.wait_for(lambda: has_passed(exporter), seconds=900, every=1)
+            for _ in range(_WRITES):
+                number += 1
+                writes[f"p{number}"] = _write_and_see(plane, exporter, number)
+                time.sleep(0.05)
+        time.sleep(1)
     plane.call("DELETE", "/api/v1/namespaces/default/pods?gracePeriodSeconds=0").json()
     plane.delete(node)
-    return {
-        "write_to_scrape_p50_ms": statistics.median(delays) * 1000,
-        "write_to_scrape_p99_ms": statistics.quantiles(delays, n=100, method="inclusive")[-1] * 1000,
-        "write_to_scrape_events_per_s": rate,
-    }
+    figures: Figures = {}
+    for phase, writes in phases.items():
+        told = {name: min(max(arrivals[name], written), seen) for name, (written, seen) in writes.items()}
+        for part, delays in (
+            ("whole", [seen - written for written, seen in writes.values()]),
+            ("server", [told[name] - written for name, (written, _) in writes.items()]),
+            ("ours", [seen - told[name] for name, (_, seen) in writes.items()]),
+        ):
+            percentiles = statistics.quantiles(delays, n=100, method="inclusive")
+            figures |= {f"write_{phase}_{part}_p{n}_ms": percentiles[n - 1] * 1000 for n in (50, 99)}
+    return figures
 
 
 def measure_upheaval(plane: ControlPlane, load: Load) -> Figures:
@@ -80,7 +127,7 @@ def measure_upheaval(plane: ControlPlane, load: Load) -> Figures:
         our_exporter(plane.kubeconfig_through(relay.port)) as exporter,
     ):
         exporter.wait_for(exporter.ready, seconds=900)
-        exporter.gzipped()
+        await_pass(exporter)
         load.change_nodes(1)
         time.sleep(3 * SETTLE_SECONDS)
         with _probing(exporter) as while_scraped:

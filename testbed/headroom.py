@@ -69,6 +69,9 @@ class Exporter(Process):
     def gzipped(self) -> Answer:
         return fetch(f"{self.url}/metrics", headers={"Accept-Encoding": "gzip"})
 
+    def plain(self) -> Answer:
+        return fetch(f"{self.url}/metrics")
+
     def scrape(self) -> Scrape:
         return Scrape(gzip.decompress(self.gzipped().body).decode())
 

@@ -58,6 +58,9 @@ class Scheduler(Process):
     def gzipped(self) -> Answer:
         return fetch(f"{self._url}/metrics/resources", headers={"Accept-Encoding": "gzip"}, tls=self._tls)
 
+    def plain(self) -> Answer:
+        return fetch(f"{self._url}/metrics/resources", tls=self._tls)
+
     def requests(self) -> Totals:
         """Each node's requests in cores, bytes and counts, without zeros, from the dump of the cache."""
         self.wait_for(lambda: "Serving securely" in self.log)  # Before that, the signal would end it.
