@@ -39,13 +39,19 @@ class Account(NamedTuple):
     @property
     def unseen(self) -> tuple[str, ...]:
         """Devices that its pods ask for, which it may well have by way of DRA that is not counted."""
-        if len(self.resources) == len(STANDARD) or (self.catalogue.is_read and not self.catalogue.withheld):
+        if len(self.resources) == len(STANDARD):
             return ()
-        return tuple(
+        node = self.node
+        lacking = tuple(
             name
             for name in self.resources
-            if is_device(name) and name not in self.node.allocatable and not self.node.capacity.get(name)
+            if is_device(name) and name not in node.allocatable and not node.capacity.get(name)
         )
+        if not lacking or not self.catalogue.is_read or self.catalogue.withheld:
+            return lacking
+        # A saved cluster may simply lack the slices.
+        has_claims = any(pod.standing.device_claims for pod in self.pods.values())
+        return lacking if has_claims and self.devices is None else ()
 
     def differs_only_in_totals(self, old: "Account | None") -> bool:
         return (

@@ -65,7 +65,8 @@ def test_files_read_the_same_as_the_cluster(plane, serve):
     items = [node(f"n{n}", pool="a", zone="abc"[n % 3]) for n in range(30)]
     items += [awkward_pod(rng, f"p{n}", f"n{n % 30}") for n in range(150)]
     plane.create(*items)
-    live = cluster_lines(serve("--kubeconfig", plane.kubeconfig()).synced())
+    exporter = serve("--kubeconfig", plane.kubeconfig())
+    live = cluster_lines(exporter.until(lambda scrape: "stranded_pods" in scrape.text))  # Every kind is read.
     get = binary("kubectl"), "--kubeconfig", plane.kubeconfig({"token": ADMIN}), "get"
     for saved in (
         [output(*get, "nodes,pods", "-A", "-o", "json")],

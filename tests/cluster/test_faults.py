@@ -181,10 +181,13 @@ def test_429_waits_as_told_and_resumes(plane, proxy, watching):
 @pytest.mark.parametrize("body", [b"", frame("BOOKMARK", pb.Pod(metadata={"resourceVersion": "1"}))], ids=len)
 def test_watches_that_close_at_once_back_off(plane, proxy, watching, body):
     proxy.inject(answer(200, body), "watch", "pods")
+    before = len(proxy.seen("watch"))
     proxy.drop()
-    eventually(lambda: len(proxy.seen("watch")) >= 5)
+    eventually(lambda: len(proxy.seen("watch")) >= before + 4)
     assert not watching.scrape().up
-    gaps = [later.at - earlier.at for earlier, later in pairwise(proxy.seen("watch")[2:5])]
+    gaps = [
+        later.at - earlier.at for earlier, later in pairwise(proxy.seen("watch")[before + 1 : before + 4])
+    ]
     assert all(gap >= least for gap, least in zip(gaps, (0.4, 0.8), strict=True))
     proxy.heal()
     change(plane)

@@ -88,7 +88,7 @@ async def test_it_is_read_live_and_from_a_file(plane, folder, serve_with, monkey
     monkeypatch.syspath_prepend(folder)
     kind = importlib.import_module("signing").KIND
     kinds = [NODES, PODS, kind]
-    monkeypatch.setattr("exporter.saved.documents.KINDS", kinds)
+    monkeypatch.setattr("exporter.saved.documents._LISTS", {f"{kind.name}List"})
     admin = plane.kubeconfig({"token": ADMIN})
     exporter = serve_with(admin)
     exporter.until(lambda scrape: scrape.value("headroom_informer_up", kind=RESOURCE))

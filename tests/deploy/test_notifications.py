@@ -8,7 +8,7 @@ import pytest
 
 from testbed import chart
 from testbed.binaries import binary
-from testbed.processes import Process, free_port
+from testbed.processes import Process, awaited, eventually, free_port
 from testbed.prometheus import Prometheus, job
 from tests.objects import GI, conditions, node, owned, pod
 
@@ -80,19 +80,24 @@ def test_each_warning_and_critical_alert_notifies(plane, serve, start, webhook, 
     rules["groups"].append({"name": "stack", "rules": [INFO_INHIBITOR]})
     (tmp_path / "rules.yml").write_text(json.dumps(rules))
 
+    tight = {"agentpool": "tight"}  # Not of Karpenter, whose pools are never alerted on.
     sick = [node(kind.lower(), pool="sick") for kind in ("Memory", "Disk", "PID")]
     refused = {"conditions": [{"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}]}
     plane.create(*sick, node("silent", pool="sick", Ready="Unknown"), pod("huge", cpu="99", status=refused))
-    plane.create(node("a", pool="tight", info={"swap": {"capacity": GI}}), node("b", pool="tight"))
+    plane.create(node("a", labels=tight, info={"swap": {"capacity": GI}}), node("b", labels=tight))
     plane.create(*(owned(pod(f"on-{name}", name, "7")) for name in "ab"))
     for item, kind in zip(sick, ("Memory", "Disk", "PID"), strict=True):
         plane.patch(item, {"status": {"conditions": conditions(**{f"{kind}Pressure": "True"})}})
     exporter = serve("--kubeconfig", plane.kubeconfig())
     exporter.synced()
-    prometheus = start(
-        Prometheus([job([exporter.address])], rules=[tmp_path / "rules.yml"], alertmanager=address)
-    )
-    prometheus.wait_for(lambda: loud - received <= {"HeadroomBlind"}, seconds=120)
+    start(Prometheus([job([exporter.address])], rules=[tmp_path / "rules.yml"], alertmanager=address))
+
+    @awaited()
+    def notified(expected):
+        assert expected - received == set()
+        return True
+
+    eventually(lambda: notified(loud - {"HeadroomBlind"}), seconds=120)
     exporter.kill()
-    prometheus.wait_for(lambda: loud <= received, seconds=120)
+    eventually(lambda: notified(loud), seconds=120)
     assert len(loud) == 9

@@ -313,3 +313,12 @@ def test_a_rollout_frees_the_old_pods_devices():
     for strategy, verdict in (("RollingUpdate", "no"), ("Recreate", "yes")):
         manifest = workload("Deployment", "w", template=template, strategy={"type": strategy})
         assert answer_to("fit", cluster=cluster, manifests=[manifest])["verdict"] == verdict
+
+
+def test_a_file_with_no_slices_shows_no_false_full():
+    served = {"extendedResourceClaimStatus": {"resourceClaimName": "made"}}
+    assert figures(node("n"), pod("p", "n", limits={ALIAS: "1"}, status=served), resource=ALIAS) == [
+        None,
+        None,
+        1,
+    ]

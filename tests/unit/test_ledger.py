@@ -150,7 +150,10 @@ def test_a_scrape_encodes_only_what_changed(monkeypatch):
     exposition = Exposition(ClusterView(ledger, {}), kept_labels=(), shapes=SHAPES)
     uvloop.run(exposition.scrape())
     written = set()
-    monkeypatch.setattr("exporter.metrics.cached_lines._Family.write", lambda _, key, *__: written.add(key))
+    monkeypatch.setattr(
+        "exporter.metrics.cached_lines._Family.write",
+        lambda _, __, changes: written.update(change.identity[0] for change in changes),
+    )
     ledger.pods.put("s1/q", ("n1", ledger.pods.by_place["n1"]["s1/p"]))
     uvloop.run(exposition.scrape())
     assert written == {"n1", "p1", "s1"}
