@@ -82,7 +82,8 @@ class _Family(Generic[S]):
                 lines[place], changed = data, True
         if changed:
             chunk.compress()
-        chunk.shed_text()
+        if not self.declared.reads_pods:  # The others change in nearly every scrape.
+            chunk.shed_text()
 
 
 class _Change(NamedTuple, Generic[S]):

@@ -62,7 +62,9 @@ def _strand_everything(statement: Statement) -> Steps[tuple[dict[str, Stranded],
     yield from cluster.prepare()
     losses = Losses(cluster)
     nodes = yield from by_node(cluster, losses, cluster.index.numbers)
-    return nodes, (yield from by_zone(cluster, losses))
+    zones = yield from by_zone(cluster, losses)
+    yield from cluster.dismantle()
+    return nodes, zones
 
 
 class Passes:

@@ -66,6 +66,15 @@ class Cluster:
             self._typical[resource] = fmean(offered) if offered else float("inf")
             yield
 
+    def dismantle(self) -> Steps[None]:
+        """Freeing it all at once would hold a server up for over a tenth of a second."""
+        self.scene.forget()
+        yield from self.root.dismantle()
+        for cache in (self._rules, self._constraints):
+            while cache:
+                cache.popitem()
+                yield
+
     def _move_in(self, number: int) -> Amounts:
         """Journal a node's pods, and return what it has free. That is negative if it is overbooked."""
         account = self.scene.accounts[number]

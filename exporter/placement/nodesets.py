@@ -1,7 +1,6 @@
 """Sets of nodes as the bits of an integer, so that a filter judges 5,000 nodes in one operation."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cache
 from typing import TypeVar
 
 from exporter.accounting.nodes import Node
@@ -44,10 +43,15 @@ class Topology:
         self.domains = {value: nodes for value, nodes in grouped(values).items() if value is not None}
         self.labelled = union(self.domains.values())
         self.is_per_node = len(self.domains) == self.labelled.bit_count()
-        self.touched = cache(self._touched)
+        self._touched: dict[Nodes, tuple[Nodes, int]] = {}
 
-    def _touched(self, nodes: Nodes) -> tuple[Nodes, int]:
+    def touched(self, nodes: Nodes) -> tuple[Nodes, int]:
         """All the nodes of the domains that these are in, and the number of those domains."""
+        if nodes not in self._touched:
+            self._touched[nodes] = self._find_touched(nodes)
+        return self._touched[nodes]
+
+    def _find_touched(self, nodes: Nodes) -> tuple[Nodes, int]:
         if self.is_per_node:
             return nodes & self.labelled, (nodes & self.labelled).bit_count()
         touched = [domain for domain in self.domains.values() if domain & nodes]

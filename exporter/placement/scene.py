@@ -31,6 +31,10 @@ class Scene:
         result: T = self._worked_out[key]
         return result
 
+    def forget(self) -> None:
+        """Some of what is remembered points back here, and would wait for the rare full collection."""
+        self._worked_out.clear()
+
     def tally(self, criteria: Criteria, key: str, among: Nodes | None = None) -> Tally:
         among = self.index.all if among is None else among
         tally = self._tallies.get((criteria, key, among))

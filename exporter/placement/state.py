@@ -1,6 +1,6 @@
 """Where pods are in one trial, and what that leaves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from exporter.accounting.devices import Allocation
 from exporter.accounting.stock import Stock
@@ -32,6 +32,12 @@ class State:
         child = State(self.room.branch(), self.usable, self)
         child.lost = self.lost
         return child
+
+    def dismantle(self) -> Iterator[None]:
+        while self._counts:
+            self._counts.popitem()
+            yield
+        yield from self.journal.dismantle()
 
     def stock(self, node: int) -> Stock:
         return self.stocks.get(node, _NO_DEVICES)

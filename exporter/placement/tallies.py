@@ -4,7 +4,7 @@ Placing or removing a pod only writes a line in a journal, under each of the pod
 up with its topics when it is read, so one that nobody reads costs nothing.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -58,6 +58,13 @@ class Journal:
     def write(self, topics: Sequence[Topic], move: Move) -> None:
         for topic in topics:
             self._moves.setdefault(topic, []).append(move)
+
+    def dismantle(self) -> Iterator[None]:
+        self._moves.pop(EVERY_POD, None)  # So that the moves go with their namespaces, a few at a time.
+        for index in (self._by_label, self._moves):
+            while index:
+                index.popitem()
+                yield
 
     def read(self, topic: Topic, label: tuple[str, str] | None) -> Sequence[Move]:
         """Sorting by label spares each workload a walk over all the others in its namespace."""

@@ -1,5 +1,11 @@
+import gc
 import json
 
+from exporter.accounting.nodes import Labelling
+from exporter.api.kinds import KINDS
+from exporter.metrics.passes import _strand_everything
+from exporter.placement.cluster import finish
+from exporter.saved.loading import load_demo
 from testbed.control_plane import MINIMAL
 from tests.faults import FaultProxy, answer
 from tests.objects import headroom, node, owned, pod
@@ -60,3 +66,15 @@ def test_an_interval_of_zero_means_no_passes_and_no_watches_for_them(plane, serv
     assert not {"namespaces", "persistentvolumes", "csinodes"} & {
         request.resource for request in proxy.requests
     }
+
+
+def test_a_pass_leaves_nothing_for_the_rare_full_collection():
+    statement = load_demo(KINDS, Labelling()).statement()
+    finish(_strand_everything(statement))  # Whatever it imports is there now.
+    gc.collect()
+    gc.disable()
+    try:
+        finish(_strand_everything(statement))
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
