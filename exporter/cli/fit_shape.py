@@ -7,7 +7,7 @@ from exporter.accounting.nodes import LINUX
 from exporter.accounting.pools import Pool
 from exporter.accounting.quantity import Amounts
 from exporter.cli.figures import amount, in_base_units
-from exporter.cli.placing import EXIT_STATUS, STYLES, counted
+from exporter.cli.placing import EXIT_STATUS, STYLES, counted, some_of
 from exporter.cli.terminal import BOLD, DIM, YELLOW, Cell, Row, Screen, print_json
 from exporter.errors import UserError
 from exporter.placement.trials import Verdict
@@ -56,12 +56,17 @@ def _assess(pool: Pool, shape: Amounts, *, named: bool) -> dict[str, Any]:
         "name": pool.name,
         "nodes": len(pool.accounts),
         "openNodes": pool.open_nodes,
+        "closedBecause": sorted({why for account in pool.accounts for why in pool.closed_because(account)}),
         "fits": pool.fits(shape),
         "limitedBy": dict(pool.limiting(shape).most_common()),
         "taints": list(map(str, pool.taints)),
         "os": pool.os,
         "counted": named or pool.takes(shape),
     }
+
+
+def _closed(pool: dict[str, Any]) -> str:
+    return f"no open node: {some_of(pool['closedBecause'])}"
 
 
 def _print_table(screen: Screen, pools: list[dict[str, Any]]) -> None:
@@ -75,7 +80,7 @@ def _print_table(screen: Screen, pools: list[dict[str, Any]]) -> None:
             f"{name} (on {nodes})" if len(limits) > 1 else name for name, nodes in limits.items()
         )
         fits = Cell(str(pool["fits"]), BOLD) if pool["counted"] else Cell(f"({pool['fits']})", DIM)
-        rows.append([pool["name"], f"{pool['openNodes']}/{pool['nodes']}", fits, first or "no open node"])
+        rows.append([pool["name"], f"{pool['openNodes']}/{pool['nodes']}", fits, first or _closed(pool)])
     screen.table("<>><", rows)
     screen.line()
     for pool in pools:

@@ -2,16 +2,18 @@
 
 import gzip
 import json
+import re
 import tarfile
 import zipfile
 
 import pytest
 import yaml
 
+from exporter.api.kinds import KINDS
 from exporter.saved import text
 from testbed.binaries import binary
 from testbed.control_plane import ADMIN
-from testbed.processes import output
+from testbed.processes import ROOT, output
 from tests.objects import api_object, as_list, headroom, ledger_of_files, node, owned, pod, refusal
 
 NODES = json.dumps(as_list(node("a"), node("b")))
@@ -133,3 +135,25 @@ def test_a_real_dump_gives_the_live_figures(plane, tmp_path, style):
             == report(command, "--from-file", tmp_path / "dump")
             == live
         )
+
+
+def test_the_documented_command_saves_all_that_is_read(plane):
+    plane.create(
+        node("a"), node("b"), owned(pod("p", "a")), pod("dns", "b", meta={"namespace": "kube-system"})
+    )
+    (command,) = re.findall(
+        r"^kubectl (get nodes,\S+) -A", (ROOT / "docs/commands.md").read_text(), re.MULTILINE
+    )
+    short = {"pvc": "persistentvolumeclaims", "pv": "persistentvolumes", "pdb": "poddisruptionbudgets"}
+    named = {short.get(name, name) for name in command.split()[1].split(",")}
+    assert {kind.resource for kind in KINDS} - named == {"devicetaintrules"}
+    admin = f"--kubeconfig={plane.kubeconfig({'token': ADMIN})}"
+    saved = output(binary("kubectl"), admin, *command.split(), "-A", "-ojson").encode()
+    done = headroom("can-drain", "a", "-ojson", "--from-file", "-", stdin=saved)
+    assert (json.loads(done.stdout)["pods"], done.stderr) == (report("can-drain", "a", admin)["pods"], "")
+
+
+def test_fit_names_the_taint_that_closes_a_pool():
+    starting = node("n", taints=[{"key": "karpenter.sh/unregistered", "effect": "NoExecute"}])
+    shown = headroom("fit", "cpu=1", "--from-file", "-", stdin=json.dumps(starting).encode()).stdout
+    assert re.search(r"no open node: .*karpenter.sh/unregistered", shown)

@@ -111,6 +111,16 @@ def test_partitions_overlap():
     assert figures(card, claim("c", "gpu", ("n", "whole"))) == [3, 1, 1]
 
 
+def test_a_tainted_partition_still_draws_on_the_counters_during_a_search():
+    sick, well = (
+        partition("sick", units=4) | {"taints": [{"key": "sick", "effect": "NoSchedule"}]},
+        partition("well", units=4),
+    )
+    shared = {"sharedCounters": [{"name": "card", "counters": counters(units=7)}]}
+    assert figures(resource_slice("n", "n", [sick, well], **shared)) == [2, 0, 0]
+    assert figures(resource_slice("n", "n", [well, sick], **shared)) == [2, 1, 0]
+
+
 def test_devices_that_are_shared_by_capacity():
     bandwidth = {"value": "10", "requestPolicy": {"default": "3"}}
     link = resource_slice(
