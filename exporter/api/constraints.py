@@ -95,11 +95,8 @@ def _ports(spec: pb.PodSpec) -> tuple[HostPort, ...]:
 
 
 def _device_claims(pod: pb.Pod) -> tuple[PodClaim, ...]:
-    made = {entry.name: entry.resourceClaimName for entry in pod.status.resourceClaimStatuses}
     return tuple(
-        PodClaim(
-            text(entry.resourceClaimName or made.get(entry.name, "")), text(entry.resourceClaimTemplateName)
-        )
+        PodClaim(text(entry.name), text(entry.resourceClaimName), text(entry.resourceClaimTemplateName))
         for entry in pod.spec.resourceClaims
     )
 

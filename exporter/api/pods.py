@@ -75,13 +75,18 @@ def _controller(meta: pb.PodMeta, namespace: str) -> Workload | None:
     return None
 
 
-def _device_claims(pod: pb.Pod) -> tuple[str, ...]:
+def _own_standing(pod: pb.Pod) -> Standing:
+    """The claims that were made for a pod are kept out of its constraints, which its replicas share."""
     status = pod.status
-    names = [entry.resourceClaimName for entry in pod.spec.resourceClaims[:]]
-    names += [entry.resourceClaimName for entry in status.resourceClaimStatuses[:]]
-    return tuple(
-        text(name) for name in (*names, status.extendedResourceClaimStatus.resourceClaimName) if name
+    made = tuple(
+        (sys.intern(text(entry.name)), text(entry.resourceClaimName))
+        for entry in status.resourceClaimStatuses
     )
+    names = [*(claim for _, claim in made), text(status.extendedResourceClaimStatus.resourceClaimName)]
+    status.ClearField("resourceClaimStatuses")
+    status.ClearField("extendedResourceClaimStatus")
+    shared = _standings[pod.SerializeToString()]
+    return shared._replace(device_claims=(*shared.device_claims, *filter(None, names)), made_claims=made)
 
 
 def _standing(data: bytes) -> Standing:
@@ -103,7 +108,9 @@ def _standing(data: bytes) -> Standing:
         priority=spec.priority,
         pending=pending,
         nominated=text(pod.status.nominatedNodeName),
-        device_claims=_device_claims(pod),
+        device_claims=tuple(
+            text(entry.resourceClaimName) for entry in spec.resourceClaims[:] if entry.resourceClaimName
+        ),
         constraints=data,
     )
 
@@ -123,6 +130,8 @@ def _record(pod: pb.Pod, data: bytes) -> PodRecord:
     if not _has_host_ports(spec):
         spec.ClearField("containers")
         spec.ClearField("initContainers")
+    if status.resourceClaimStatuses or status.HasField("extendedResourceClaimStatus"):
+        return PodRecord(size, _own_standing(pod))
     return PodRecord(size, _standings[pod.SerializeToString()])
 
 

@@ -128,10 +128,15 @@ class Cluster:
         extended = (
             tuple((name, requests[name]) for name in requests if is_device(name)) if len(requests) > 1 else ()
         )
-        situation = id(constraints), os, extended, home is not None
+        entries, gist = constraints.device_claims, None
+        if made := record.standing.made_claims:
+            entries, gist = devices.own_claims(self.scene, constraints, dict(made), is_bound=home is not None)
+        situation = id(constraints), os, extended, home is not None, gist
         rules = self._rules.get(situation)
         if rules is None:
-            known = constraints._replace(os=os, extended=extended, is_bound=home is not None)
+            known = constraints._replace(
+                os=os, extended=extended, device_claims=entries, is_bound=home is not None
+            )
             rules = self._rules[situation] = Rules(self.scene, known)
         claims = record.standing.device_claims
         held = devices.held_by(self.scene, constraints, claims) if claims and home is not None else ()

@@ -48,6 +48,7 @@ class HostPort(NamedTuple):
 class PodClaim(NamedTuple):
     """An entry of `spec.resourceClaims`."""
 
+    name: str
     claim: str  # Empty while one has yet to be made from the template.
     template: str
 

@@ -1,6 +1,6 @@
 """DynamicResources, for requests of so many devices of a class, with selectors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from exporter.accounting.devices import (
     Wanted,
 )
 from exporter.accounting.stock import Stock, Unit
-from exporter.placement.constraints import Constraints
+from exporter.placement.constraints import Constraints, PodClaim
 from exporter.placement.filters.checks import Doubt, Finding, Fixed
 from exporter.placement.filters.node_affinity import meeting_a_term
 from exporter.placement.nodesets import Nodes, members
@@ -85,7 +85,7 @@ class _Asked(NamedTuple):
 def _asked(scene: Scene, pod: Constraints) -> _Asked:
     requests: list[DeviceRequest] = []
     findings: list[Finding] = []
-    for name, template in pod.device_claims:
+    for _, name, template in pod.device_claims:
         claim: DeviceClaim | None = scene.objects.get(CLAIMS, {}).get(f"{pod.namespace}/{name}")
         wanted: Wanted | None = (
             claim.wanted if claim else scene.objects.get(TEMPLATES, {}).get(f"{pod.namespace}/{template}")
@@ -102,6 +102,20 @@ def _asked(scene: Scene, pod: Constraints) -> _Asked:
             if wanted.doubt:
                 findings.append(Doubt(f"asks for devices with {wanted.doubt}, which is not modelled"))
     return _Asked(tuple(requests), findings)
+
+
+def own_claims(
+    scene: Scene, pod: Constraints, made: Mapping[str, str], *, is_bound: bool
+) -> tuple[tuple[PodClaim, ...], Hashable]:
+    """With the claims that were `made` for it. And what of them matters: a pod that moves gets new ones."""
+    entries = tuple(
+        entry._replace(claim=entry.claim or made.get(entry.name, "")) for entry in pod.device_claims
+    )
+    gist: list[Hashable] = []
+    for entry in entries:
+        claim = scene.objects.get(CLAIMS, {}).get(f"{pod.namespace}/{entry.claim}")
+        gist.append(claim.wanted if claim and entry.template and is_bound else entry.claim)
+    return entries, tuple(gist)
 
 
 def _trouble(scene: Scene, requests: Sequence[DeviceRequest]) -> str:
