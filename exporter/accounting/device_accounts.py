@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from exporter.accounting.device_ledger import Catalogue, NodeDevices
@@ -64,12 +65,20 @@ def with_devices(
     )
 
 
+@lru_cache(maxsize=1024)
+def _shared(*items: tuple[str, int]) -> Amounts:
+    return dict(items)
+
+
 def _holding(pod: PodRecord, served: Mapping[str, str], held: Amounts) -> PodRecord:
     size = pod.footprint
     if not held and served.keys().isdisjoint(size.requests):
         return pod
     requests, limits = (
-        {**{name: amount for name, amount in amounts.items() if name not in served}, **held}
+        _shared(
+            *(item for item in amounts.items() if item[0] not in served and item[0] not in held),
+            *held.items(),
+        )
         for amounts in (size.requests, size.limits)
     )
     return PodRecord(size._replace(requests=requests, limits=limits), pod.standing)

@@ -181,6 +181,8 @@ class DeviceLedger:
             for unit, at in zip(self._pools[pool].units, self._pools[pool].homes, strict=True)
             if at == home
         ]
+        if len(pools) == 1 and len(units) == len(self._stocks[pools[0]].units):
+            return self._stocks[pools[0]]
         return Stock.joined([self._stocks[pool] for pool in pools], units)
 
     def on(self, node: str) -> NodeDevices | None:
