@@ -49,9 +49,9 @@ class Account(NamedTuple):
         )
         if not lacking or not self.catalogue.is_read or self.catalogue.withheld:
             return lacking
-        # A saved cluster may simply lack the slices.
+        # A saved cluster may simply lack the kinds of DRA.
         has_claims = any(pod.standing.device_claims for pod in self.pods.values())
-        return lacking if has_claims and self.devices is None else ()
+        return lacking if has_claims and not self.catalogue.resources else ()
 
     def differs_only_in_totals(self, old: "Account | None") -> bool:
         return (

@@ -325,7 +325,7 @@ def test_a_rollout_frees_the_old_pods_devices():
         assert answer_to("fit", cluster=cluster, manifests=[manifest])["verdict"] == verdict
 
 
-def test_a_file_with_no_slices_shows_no_false_full():
+def test_a_file_with_no_classes_shows_no_false_full():
     served = {"extendedResourceClaimStatus": {"resourceClaimName": "made"}}
     assert figures(node("n"), pod("p", "n", limits={ALIAS: "1"}, status=served), resource=ALIAS) == [
         None,
