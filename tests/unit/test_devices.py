@@ -327,8 +327,6 @@ def test_a_rollout_frees_the_old_pods_devices():
 
 def test_a_file_with_no_classes_shows_no_false_full():
     served = {"extendedResourceClaimStatus": {"resourceClaimName": "made"}}
-    assert figures(node("n"), pod("p", "n", limits={ALIAS: "1"}, status=served), resource=ALIAS) == [
-        None,
-        None,
-        1,
-    ]
+    scrape = scrape_of(node("n"), pod("p", "n", limits={ALIAS: "1"}, status=served))
+    assert scrape.value("headroom_node_requests", resource=ALIAS) == 1
+    assert scrape.value("headroom_node_allocatable", resource=ALIAS) is None
