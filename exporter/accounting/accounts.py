@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from exporter.accounting.device_accounts import with_devices
 from exporter.accounting.device_ledger import Catalogue, NodeDevices
@@ -10,6 +10,8 @@ from exporter.accounting.footprint import BOUNDABLE
 from exporter.accounting.nodes import WINDOWS, Node
 from exporter.accounting.quantity import MEMORY, STANDARD, Amounts, in_order, is_device
 from exporter.accounting.records import PodRecord
+
+K = TypeVar("K")
 
 _NONE_IDLE: Mapping[str, Amounts] = {}
 
@@ -126,13 +128,18 @@ def _one_each(resources: tuple[str, ...]) -> Amounts:
     return dict.fromkeys(resources, 1)
 
 
+def add_to(counts: dict[K, int], key: K, amount: int) -> None:
+    """A count that comes to zero is dropped."""
+    if after := counts.get(key, 0) + amount:
+        counts[key] = after
+    else:
+        counts.pop(key, None)
+
+
 def _shifted(amounts: Amounts, by: Amounts, sign: int) -> Amounts:
     result = {**amounts}
     for name, value in by.items():
-        if after := result.get(name, 0) + sign * value:
-            result[name] = after
-        else:
-            result.pop(name, None)
+        add_to(result, name, sign * value)
     return result
 
 

@@ -2,16 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from exporter.accounting.accounts import Account, is_swap_eligible
+from exporter.accounting.accounts import Account, add_to, is_swap_eligible
 from exporter.accounting.footprint import BOUNDABLE
 from exporter.accounting.nodes import Node
 from exporter.accounting.quantity import CPU, MEMORY, Amounts, is_device
 from exporter.accounting.records import PodRecord
 from exporter.accounting.workloads import Workload
-
-K = TypeVar("K")
 
 
 class NamespaceAccount(NamedTuple):
@@ -37,21 +35,21 @@ class _Running:
     def book(self, pool: str, requests: Amounts, sign: int) -> None:
         booked = self.requests.setdefault(pool, {})
         for resource, amount in requests.items():
-            _add(booked, resource, sign * amount)
+            add_to(booked, resource, sign * amount)
         if not booked:
             del self.requests[pool]
 
     def count(self, pod: PodRecord, node: Node, sign: int) -> None:
         size, standing = pod
         self.book(node.pool, size.requests, sign)
-        _add(self.unbounded, size.unbounded.resources, sign)
+        add_to(self.unbounded, size.unbounded.resources, sign)
         if (
             standing.controller
             and not standing.daemon
             and node.swap is not None
             and is_swap_eligible(pod, node)
         ):
-            _add(self.on_swap if node.swap else self.off_swap, standing.controller, sign)
+            add_to(self.on_swap if node.swap else self.off_swap, standing.controller, sign)
 
     def account(self, name: str) -> NamespaceAccount:
         requests = {
@@ -64,13 +62,6 @@ class _Running:
             for resource in BOUNDABLE
         }
         return NamespaceAccount(name, requests, unbounded, len(self.on_swap.keys() & self.off_swap.keys()))
-
-
-def _add(counts: dict[K, int], key: K, amount: int) -> None:
-    if after := counts.get(key, 0) + amount:
-        counts[key] = after
-    else:
-        counts.pop(key, None)
 
 
 class NamespaceTotals:

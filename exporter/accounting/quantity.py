@@ -29,9 +29,7 @@ _THOUSANDTHS = {
 
 def parse_milli(text: str) -> int:
     """A quantity in thousandths, rounded up and capped. Raises ValueError if it is malformed or negative."""
-    if (
-        len(text) < 19 and text.isascii() and text.isdigit()
-    ):  # As autoscalers write memory. Five times as quick.
+    if len(text) < 19 and text.isascii() and text.isdigit():  # As autoscalers write memory.
         return int(text) * 1000
     match = _QUANTITY.fullmatch(text)
     if match is None:
@@ -53,7 +51,7 @@ def to_units(milli: Amounts) -> dict[str, int]:
     for name, value in milli.items():
         if value:
             amount = value if name == CPU else whole_units(value)
-            units[name] = amount if amount < LARGEST else LARGEST  # Twice as quick as `min`.
+            units[name] = amount if amount < LARGEST else LARGEST
     return units
 
 

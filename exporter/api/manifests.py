@@ -19,6 +19,7 @@ from exporter.api.pods import TEMPLATE_HASH, containers, decode_pod
 from exporter.api.validation import check_rules
 from exporter.placement.budgets import Portion
 from exporter.placement.constraints import Constraints, Toleration
+from exporter.placement.filters.volumes import CLAIMS
 from exporter.placement.launches import Manifest, Update
 
 MOST_REPLICAS = 150_000  # As many pods as a cluster may have.
@@ -176,7 +177,7 @@ def _constraints(pod: pb.Pod, statement: Statement, doubts: list[str], *, severa
         doubts.append("sets nodeName, and so bypasses the scheduler")
         only = NodeTerm((), (Requirement("metadata.name", "In", (pod.spec.nodeName,)),))
         constraints = constraints._replace(node_terms=(only,), tolerations=(Toleration(""),))
-    claims = statement.objects.get("persistentvolumeclaims", {})
+    claims = statement.objects.get(CLAIMS, {})
     for name in constraints.claims if several else ():
         if (claim := claims.get(f"{constraints.namespace}/{name}")) and not claim.volume:
             doubts.append(f"shares the claim {name}, whose volume may keep all its pods near the first")
@@ -206,7 +207,7 @@ def _of_ordinal(
     claims, new_volumes = list(shared.claims), list(shared.new_volumes)
     for template in templates:
         claim = f"{template.metadata.name}-{name}"
-        if f"{workload.namespace}/{claim}" in statement.objects.get("persistentvolumeclaims", {}):
+        if f"{workload.namespace}/{claim}" in statement.objects.get(CLAIMS, {}):
             claims.append(claim)
         else:
             new_volumes.append(storage_class_of(template.spec))
