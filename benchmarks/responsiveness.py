@@ -140,6 +140,9 @@ def measure_upheaval(plane: ControlPlane, load: Load) -> Figures:
         with _probing(exporter) as while_relisting:
             relisted = False
             while not relisted:
+                load.change_nodes(
+                    0
+                )  # One write. The cache of a cluster that has none could not be listed from.
                 started = time.monotonic()
                 body = exporter.gzipped().body
                 scrapes.append(time.monotonic() - started)

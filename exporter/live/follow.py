@@ -13,7 +13,7 @@ from exporter.auth.target import Target
 from exporter.live.client import Client
 from exporter.live.feed import Feed
 from exporter.live.health import Health
-from exporter.live.informer import Informer
+from exporter.live.informer import SHORTEST_TIMEOUT, Informer
 from exporter.live.store import Store
 from exporter.live.view import ClusterView
 
@@ -31,6 +31,7 @@ class Follower:
         watch_timeout: int,
         max_staleness: int,
     ) -> None:
+        watch_timeout = max(watch_timeout, SHORTEST_TIMEOUT)
         health = {
             kind.resource: Health(
                 watch_timeout=watch_timeout, max_staleness=max_staleness, required=kind.required

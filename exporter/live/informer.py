@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 FIRST_BACKOFF = 0.8
 LAST_BACKOFF = 30.0
 SHORTEST_WATCH = 1
+SHORTEST_TIMEOUT = 2  # A quiet watch vouches for its start only at its end, so the state ages by two.
 LONGEST_WATCH = 15  # Balancers close connections that have been idle for 20 seconds.
 LOG_AGAIN_AFTER = 300.0
 _ASK_AGAIN_AFTER = 5  # Watch timeouts, once an optional kind has been refused.
@@ -33,6 +34,9 @@ _OUTAGES = (*_DROPS, Reason.SERVER, Reason.TLS)
 
 class Listing(NamedTuple):
     at_least: int | None  # The oldest version that will do. None when only etcd itself can be trusted.
+    # A server that has regained etcd answers reads before its cache has caught up. So after an outage only
+    # a list from the checkpoint's version on will do.
+    after_outage: bool = False
 
 
 class Watching(NamedTuple):
@@ -89,14 +93,17 @@ class Informer:
     async def _list(self, state: Listing) -> None:
         health = self._health
         checkpoint = await self._checkpoint(state.at_least or 0)
+        at_least = checkpoint.version if state.after_outage else state.at_least
         try:
-            version = await self._feed.list(self._store.begin, self._store.fill, at_least=state.at_least)
+            version = await self._feed.list(self._store.begin, self._store.fill, at_least=at_least)
         except ApiError as error:
             # A server that cannot reach our version waits, then says so in a 504. We may have given up by
             # then, or a proxy may have rewritten the answer, and asking again would never succeed.
-            unreachable = state.at_least and error.reason in (Reason.TIMEOUT, Reason.SERVER)
+            unreachable = at_least and error.reason in (Reason.TIMEOUT, Reason.SERVER)
             if unreachable or error.reason is Reason.EXPIRED:
                 self.state = Listing(at_least=None)
+                if state.after_outage:
+                    return  # No fault: the cache of a quiet kind need never reach etcd's version.
             raise
         await self._store.commit()
         health.forget_checkpoints()
@@ -179,12 +186,13 @@ class Informer:
         if reason is Reason.ROLLBACK:
             return Listing(at_least=None)
         if isinstance(state, Listing):
-            return state
+            from_cache = state.at_least is not None
+            return state._replace(after_outage=True) if from_cache and reason in _OUTAGES else state
         # After an outage etcd may have been restored and have passed our version again, which no check
         # of versions can reveal.
         outage = self._failures > 1 and reason in _OUTAGES
         if outage or reason in (Reason.EXPIRED, Reason.PROTOCOL):
-            return Listing(at_least=state.version)
+            return Listing(at_least=state.version, after_outage=outage)
         return Watching(state.version)
 
     def _log(self, error: ApiError) -> None:

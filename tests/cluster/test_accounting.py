@@ -96,7 +96,7 @@ def test_the_resize_rule_follows_a_server_upgrade(plane, serve, start):
     allocated = {"containerStatuses": [{"name": "app", "allocatedResources": {"cpu": "2"}}]}
     plane.create(node("n"), pod("p", "n", "1", status=allocated))
     proxy = start(FaultProxy(plane))
-    exporter = serve("--kubeconfig", proxy.kubeconfig(), "--watch-timeout=1")
+    exporter = serve("--kubeconfig", proxy.kubeconfig(), "--watch-timeout=2")
     assert exporter.synced().requests()["n"]["cpu"] == 1
     proxy.inject(answer(200, b'{"gitVersion": "v1.37.0"}', "application/json"), "version")
     exporter.until(lambda scrape: scrape.requests()["n"]["cpu"] == 2)

@@ -95,7 +95,7 @@ def rotates(exporter, token_file):
 def test_a_token_file_is_read_again(plane, serve):
     (plane.folder / "token").write_text(f"{READER}\n")
     exporter = serve(
-        "--kubeconfig", plane.kubeconfig({"tokenFile": "token"}), "--watch-timeout=1", "--log.level=debug"
+        "--kubeconfig", plane.kubeconfig({"tokenFile": "token"}), "--watch-timeout=2", "--log.level=debug"
     )
     assert rotates(exporter, plane.folder / "token")
 
@@ -115,7 +115,7 @@ sys.addaudithook(read_only)
 import exporter.__main__
 """
     env = {"KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": str(plane.port)}
-    assert rotates(serve("--watch-timeout=1", command=[sys.executable, "-B", "-c", launcher], env=env), token)
+    assert rotates(serve("--watch-timeout=2", command=[sys.executable, "-B", "-c", launcher], env=env), token)
 
 
 def test_a_plugin_is_asked_once_until_its_token_expires(plane, plugin, serve):
@@ -123,7 +123,7 @@ def test_a_plugin_is_asked_once_until_its_token_expires(plane, plugin, serve):
     assert works(plugin.kubeconfig)
     assert len(plugin.calls) == 1
     plugin.gives(token=READER, expirationTimestamp="2001-01-01T00:00:00Z")
-    exporter = serve("--kubeconfig", plugin.kubeconfig, "--watch-timeout=1")
+    exporter = serve("--kubeconfig", plugin.kubeconfig, "--watch-timeout=2")
     exporter.synced()
     assert len(plugin.calls) > 2
     assert plugin.calls[0]["spec"] == {
@@ -165,7 +165,7 @@ def test_a_plugins_failure_is_reported_with_its_stderr(plugin):
 
 def test_a_hanging_plugin_blocks_nothing_and_is_ended(plugin, serve):
     plugin.gives(hang=True)
-    exporter = serve("--kubeconfig", plugin.kubeconfig, "--watch-timeout=1")
+    exporter = serve("--kubeconfig", plugin.kubeconfig, "--watch-timeout=2")
     process = psutil.Process(exporter.popen.pid)
     hanging = eventually(lambda: len(found := process.children(recursive=True)) == 2 and found)
     assert fetch(f"{exporter.url}/healthz").status == 200

@@ -127,13 +127,14 @@ def test_a_silent_connection_is_noticed_and_series_are_then_withheld(plane, prox
 def test_silence_during_the_tls_handshake(version, serve, start, tmp_path):
     port = start(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
     kubeconfig = write_kubeconfig(tmp_path / "config", {"server": f"https://127.0.0.1:{port}"}, {})
-    exporter = serve("--kubeconfig", kubeconfig, "--watch-timeout=1")
+    exporter = serve("--kubeconfig", kubeconfig, "--watch-timeout=2")
     exporter.until(lambda scrape: errors(scrape, "timeout") >= 2)
     assert is_blind(exporter)
 
 
-def test_a_quiet_cluster_stays_up_and_is_listed_once(proxy, serve):
-    exporter = serve("--kubeconfig", proxy.kubeconfig(), "--watch-timeout=2", "--max-staleness=1")
+@pytest.mark.parametrize("seconds", [1, 2])
+def test_a_quiet_cluster_stays_up_and_is_listed_once(proxy, serve, seconds):
+    exporter = serve("--kubeconfig", proxy.kubeconfig(), f"--watch-timeout={seconds}", "--max-staleness=1")
     ends_at(exporter, BEFORE)
     while len(proxy.seen("watch")) < 4:
         scrape = exporter.scrape()
@@ -204,6 +205,28 @@ def test_a_lagging_server_cannot_turn_time_back(plane, proxy, watching):
     proxy.drop()
     follow(watching, lambda scrape, _: scrape.up and relists(scrape), allowed=[AFTER])
     assert "resourceVersion" not in proxy.seen("list")[-1].query
+
+
+def test_a_cache_that_has_not_caught_up_after_an_outage_is_not_believed(plane, proxy, watching, serve):
+    headers = {"Authorization": f"Bearer {proxy.token}", "Accept": "application/vnd.kubernetes.protobuf"}
+    old = fetch(f"{plane.url}/api/v1/pods", headers=headers, tls=plane.tls).body
+
+    async def stale_cache(proxy, request, writer):
+        from_cache = "resourceVersion" in request.query
+        await (answer(200, old) if from_cache else FaultProxy.forward)(proxy, request, writer)
+
+    proxy.inject(answer(504), "probe", "pods")
+    proxy.drop()
+    latecomer = serve("--kubeconfig", proxy.kubeconfig())
+    for exporter in (watching, latecomer):
+        follow(exporter, lambda scrape, _: errors(scrape, "server") >= 2)
+    change(plane)
+    proxy.inject(stale_cache, "list", "pods")
+    del proxy.faults[0]
+    for exporter in (watching, latecomer):
+        follow(exporter, lambda scrape, _: scrape.up)
+    assert [seen.query.get("limit") for seen in proxy.seen("list")[1:]] == ["500", "500"]
+    assert [exporter.scrape().requests()["n"]["cpu"] for exporter in (watching, latecomer)] == [AFTER] * 2
 
 
 @pytest.mark.parametrize("name", ["no answer", "502 in HTML"])

@@ -77,7 +77,7 @@ async def synced():
 async def test_nothing_is_listed_from_a_server_that_cannot_read_etcd():
     script = Script()
     script.etcd = Reason.TIMEOUT
-    assert (await script.step()).then == Listing(at_least=0)
+    assert (await script.step()).then == Listing(at_least=0, after_outage=True)
     assert (script.health.lists, script.health.age, script.health.usable) == (0, math.inf, False)
 
 
@@ -156,8 +156,8 @@ async def test_a_drop_resumes_at_once_and_is_not_flagged(synced, reason, caplog)
         ([Reason.SERVER], Watching(10)),
         ([Reason.EXPIRED], Listing(10)),
         ([Reason.PROTOCOL], Listing(10)),
-        ([Reason.CONNECTION, Reason.CONNECTION], Listing(10)),
-        ([Reason.SERVER, Reason.TIMEOUT], Listing(10)),
+        ([Reason.CONNECTION, Reason.CONNECTION], Listing(10, after_outage=True)),
+        ([Reason.SERVER, Reason.TIMEOUT], Listing(10, after_outage=True)),
     ],
 )
 async def test_the_way_back_from_a_failure(synced, failures, then):
