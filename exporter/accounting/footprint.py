@@ -33,9 +33,7 @@ class Footprint(NamedTuple):
     unbounded: Unbounded
     qos: str
     swappable: tuple[int, ...]  # The memory request of each container whose size would let it swap.
-    by_rule: "Mapping[Resize, Footprint] | None" = (
-        None  # Only while releases differ about it, as in a resize.
-    )
+    by_rule: "Mapping[Resize, Footprint] | None" = None  # Only while releases differ, as in a resize.
 
 
 def footprint(pod: Pod) -> Footprint:

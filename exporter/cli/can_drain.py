@@ -25,10 +25,11 @@ from exporter.cli.reports import PoolReport, not_found
 from exporter.cli.terminal import DIM, RED, YELLOW, Cell, Row, Screen, print_json
 from exporter.errors import UserError
 from exporter.placement.budgets import Objection, objections
-from exporter.placement.cluster import Cluster, finish
+from exporter.placement.cluster import Cluster
 from exporter.placement.judging import Outcome
 from exporter.placement.losses import Fate, Losses
 from exporter.placement.nodesets import members
+from exporter.placement.steps import finish
 from exporter.placement.trials import Verdict, worst_of
 
 # Worst first.

@@ -14,8 +14,8 @@ from exporter.cli.nodes_table import Group, NodesTable, machines
 from exporter.cli.placing import PLACING, cluster_of
 from exporter.cli.reports import PoolReport, not_found
 from exporter.cli.terminal import YELLOW, Screen, print_json
-from exporter.placement.cluster import finish
 from exporter.placement.losses import Losses
+from exporter.placement.steps import finish
 from exporter.placement.stranding import Stranded, by_node
 
 

@@ -7,8 +7,9 @@ from exporter.accounting.ledger import Statement
 from exporter.api.constraints import decode_constraints
 from exporter.api.kinds import DEVICE_KINDS, NODES, PLACEMENT_KINDS, PODS, Kind
 from exporter.cli.terminal import DIM, GREEN, RED, YELLOW, Screen
-from exporter.placement.cluster import Cluster, finish
+from exporter.placement.cluster import Cluster
 from exporter.placement.constraints import Constraints
+from exporter.placement.steps import finish
 from exporter.placement.trials import Verdict
 
 PLACING = [NODES, PODS, *DEVICE_KINDS, *PLACEMENT_KINDS]

@@ -9,8 +9,9 @@ from exporter.accounting.ledger import Statement
 from exporter.api.constraints import decode_constraints
 from exporter.live.view import ClusterView
 from exporter.metrics.declarations import Declaration, Sample
-from exporter.placement.cluster import Cluster, Steps
+from exporter.placement.cluster import Cluster
 from exporter.placement.losses import Losses
+from exporter.placement.steps import Steps
 from exporter.placement.stranding import Stranded, by_node, by_zone
 
 _SHARE_OF_A_CORE = 0.03

@@ -1,35 +1,24 @@
 """A statement made ready for questions."""
 
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from statistics import fmean
-from typing import TypeVar
 
 from exporter.accounting.accounts import total
 from exporter.accounting.ledger import Statement
-from exporter.accounting.quantity import PODS, Amounts, is_device
+from exporter.accounting.quantity import PODS, STANDARD, Amounts, is_device
 from exporter.accounting.records import PodRecord
 from exporter.placement.constraints import Constraints
+from exporter.placement.crowds import Crowd
 from exporter.placement.filters import devices, volumes
 from exporter.placement.nodesets import Nodes, members
 from exporter.placement.room import Column, Room
-from exporter.placement.rules import Pod, Rules, topics_of
+from exporter.placement.rules import Pod, Rules, Situation
 from exporter.placement.scene import Scene
 from exporter.placement.state import State
-from exporter.placement.tallies import Move
+from exporter.placement.steps import Steps
 
-T = TypeVar("T")
 _PLENTY = 2**40
-
-Steps = Generator[None, None, T]  # Work that yields often, so that a server can go on serving meanwhile.
-
-
-def finish(steps: Steps[T]) -> T:
-    while True:
-        try:
-            next(steps)
-        except StopIteration as stop:
-            result: T = stop.value
-            return result
+_STANDARD = frozenset(STANDARD)
 
 
 class Cluster:
@@ -38,9 +27,8 @@ class Cluster:
         self.scene = Scene(statement)
         self.index = self.scene.index
         self.root = State(Room({}, len(self.index.nodes)), self.index.all)  # As things are.
-        self.yielded: dict[
-            int, Amounts
-        ] = {}  # By node, what pods of negative priority hold. It counts as free.
+        # By node, what pods of negative priority hold. It counts as free.
+        self.yielded: dict[int, Amounts] = {}
         self._typical: dict[str, float] = {}  # By resource, the mean over the nodes that have it.
         self._decode = decode
         self._constraints: dict[bytes, Constraints] = {}
@@ -50,10 +38,11 @@ class Cluster:
         """Call this once, before any question. `newcomers` are the pods in manifests."""
         for constraints in newcomers:
             self._meet(constraints)
-        free = []
+        free, residents = [], Crowd()
         for number in range(len(self.scene.accounts)):
-            free.append(self._move_in(number))
+            free.append(self._move_in(number, residents))
             yield
+        yield from residents.journal(self.scene, self.root, 1)
         for waiting in self.statement.pending.values():
             for record in waiting.pods.values():
                 self.constraints(record)
@@ -75,14 +64,14 @@ class Cluster:
                 cache.popitem()
                 yield
 
-    def _move_in(self, number: int) -> Amounts:
-        """Journal a node's pods, and return what it has free. That is negative if it is overbooked."""
+    def _move_in(self, number: int, residents: Crowd) -> Amounts:
+        """Add a node's pods to the others, and return what it has free: less than nothing if overbooked."""
         account = self.scene.accounts[number]
         nominees = {key: record for key, record in account.nominees.items() if not record.standing.yields}
         with_volumes, yielding = {}, []
         for key, record in ({**account.as_asked, **nominees} if nominees else account.as_asked).items():
             constraints = self.constraints(record)
-            self.root.journal.write(topics_of(self.scene, constraints), Move(constraints, number, 1))
+            residents.add(constraints, number)
             if constraints.claims or constraints.new_volumes:
                 with_volumes[key] = constraints
             if record.standing.yields:
@@ -121,23 +110,20 @@ class Cluster:
     ) -> Pod:
         """`constraints` are for a newcomer, and must outlive this cluster."""
         constraints = constraints or self.constraints(record)
-        os = (
-            constraints.os if home is None else self.index.nodes[home].os
-        )  # Where it runs is the best evidence.
+        # Where it runs is the best evidence of its system.
+        os = constraints.os if home is None else self.index.nodes[home].os
         requests = record.footprint.requests
-        extended = (
-            tuple((name, requests[name]) for name in requests if is_device(name)) if len(requests) > 1 else ()
-        )
+        extended: tuple[tuple[str, int], ...] = ()
+        if not _STANDARD.issuperset(requests):
+            extended = tuple((name, requests[name]) for name in requests if is_device(name))
         entries, gist = constraints.device_claims, None
         if made := record.standing.made_claims:
             entries, gist = devices.own_claims(self.scene, constraints, dict(made), is_bound=home is not None)
-        situation = id(constraints), os, extended, home is not None, gist
-        rules = self._rules.get(situation)
+        alike = id(constraints), os, extended, home is not None, gist
+        rules = self._rules.get(alike)
         if rules is None:
-            known = constraints._replace(
-                os=os, extended=extended, device_claims=entries, is_bound=home is not None
-            )
-            rules = self._rules[situation] = Rules(self.scene, known)
+            situation = Situation(os, extended, entries, is_bound=home is not None)
+            rules = self._rules[alike] = Rules(self.scene, constraints, situation)
         claims = record.standing.device_claims
         held = devices.held_by(self.scene, constraints, claims) if claims and home is not None else ()
         return Pod(
@@ -152,7 +138,12 @@ class Cluster:
 
     def neighbours(self, namespace: str) -> list[Constraints]:
         """One for each pod of the namespace, pending ones included."""
-        bound = [move.pod for move in self.root.journal.read(namespace, None) if not move.pod.nominated]
+        bound = [
+            pod
+            for pod, nodes, _ in self.root.journal.read(namespace, None)
+            if not pod.nominated
+            for _ in nodes
+        ]
         pending = [record for waiting in self.statement.pending.values() for record in waiting.pods.values()]
         return bound + [
             self.constraints(record) for record in pending if record.standing.namespace == namespace

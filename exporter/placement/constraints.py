@@ -62,9 +62,8 @@ class Constraints(NamedTuple):
     os: str = ""
     ports: tuple[HostPort, ...] = ()
     claims: tuple[str, ...] = ()
-    new_volumes: tuple[
-        str | None, ...
-    ] = ()  # The storage class of each that is made for it; None is the default.
+    # The storage class of each volume that is made for it; None is the default.
+    new_volumes: tuple[str | None, ...] = ()
     device_claims: tuple[PodClaim, ...] = ()
     extended: tuple[tuple[str, int], ...] = ()  # Its requests for resources that DRA serves on some nodes.
     is_bound: bool = False

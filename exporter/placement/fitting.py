@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from exporter.accounting.workloads import Workload
-from exporter.placement.cluster import Cluster, finish
+from exporter.placement.cluster import Cluster
 from exporter.placement.judging import Judgement, Outcome, Result, result_of
 from exporter.placement.launches import Launch, Manifest
 from exporter.placement.moves import candidates, feasible, free_for, refusals
@@ -13,6 +13,7 @@ from exporter.placement.nodesets import Nodes, members
 from exporter.placement.rivals import Rivals
 from exporter.placement.rules import Pod
 from exporter.placement.state import State
+from exporter.placement.steps import finish
 from exporter.placement.trials import Strategy, Trial, Verdict, strategies
 
 

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from exporter.placement.cluster import Cluster, Steps
+from exporter.placement.cluster import Cluster
 from exporter.placement.moves import within_rules
 from exporter.placement.preemption import could_preempt
 from exporter.placement.rules import Pod
+from exporter.placement.steps import Steps
 from exporter.placement.trials import Trial, Verdict
 
 ORDER_DOUBT = "finds a node in some orders of scheduling, and none in others"

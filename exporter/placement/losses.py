@@ -1,17 +1,19 @@
 """What becomes of the pods of some nodes if those are drained or lost."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from exporter.accounting.records import PodRecord
 from exporter.placement.bounds import surely_placed
-from exporter.placement.cluster import Cluster, Steps
+from exporter.placement.cluster import Cluster
+from exporter.placement.crowds import Crowd
 from exporter.placement.judging import Judgement, Outcome, Result, result_of
-from exporter.placement.moves import leave, refusals
+from exporter.placement.moves import refusals, release
 from exporter.placement.nodesets import Nodes, members
 from exporter.placement.rivals import Head, Rivals, is_remade
-from exporter.placement.rules import Pod, topics_of
-from exporter.placement.tallies import Move
+from exporter.placement.rules import Pod
+from exporter.placement.steps import Steps, batches
 from exporter.placement.trials import WORST, Strategy, Trial, Verdict, strategies, worst_of
 
 NO_CONTROLLER = "has no controller, so nothing would make it again"
@@ -43,19 +45,22 @@ class Losses:
         movers: list[Pod] = []
         others: list[tuple[PodRecord, int]] = []
         fates = []
-        for key, record, home in cluster.residents(lost):
-            terminating = cluster.constraints(record).terminating
-            if is_remade(record, terminating=terminating) and not record.standing.yields:
-                movers.append(cluster.pod(key, record, home))
-                yield
-                continue
-            others.append((record, home))
-            if record.standing.daemon:
-                continue
-            if record.standing.yields:
-                fates.append(Fate(key, record, home, Outcome.YIELDS))
-            else:
-                fates.append(Fate(key, record, home, Outcome.GONE, () if terminating else (NO_CONTROLLER,)))
+        for batch in batches(cluster.residents(lost)):
+            for key, record, home in batch:
+                terminating = cluster.constraints(record).terminating
+                if is_remade(record, terminating=terminating) and not record.standing.yields:
+                    movers.append(cluster.pod(key, record, home))
+                    continue
+                others.append((record, home))
+                if record.standing.daemon:
+                    continue
+                if record.standing.yields:
+                    fates.append(Fate(key, record, home, Outcome.YIELDS))
+                else:
+                    fates.append(
+                        Fate(key, record, home, Outcome.GONE, () if terminating else (NO_CONTROLLER,))
+                    )
+            yield
         judgement = yield from self._judge(lost, movers, others, explain=explain)
         fates += yield from self._fates(movers, judgement, explain=explain)
         doubted = Verdict.MAYBE if any(fate.doubts for fate in fates) else Verdict.YES
@@ -98,14 +103,16 @@ class Losses:
         trial = Trial(cluster, head.state, strategy)
         trial.state.lost, trial.state.usable = lost, cluster.index.all ^ lost
         firsts = _firsts(head, lost, movers)
-        for pod in (*movers, *firsts):
-            if (node := head.moved.get(pod.key, pod.home)) is not None:
-                leave(trial.state, pod, node)
+        leaving = Crowd()
+        for batch in batches(chain(movers, firsts)):
+            for pod in batch:
+                if (node := head.moved.get(pod.key, pod.home)) is not None:
+                    leaving.add(pod.rules.constraints, node)
+                    release(trial.state, pod, node)
             yield
         for record, home in others:
-            constraints = cluster.constraints(record)
-            trial.state.journal.write(topics_of(cluster.scene, constraints), Move(constraints, home, -1))
-            yield
+            leaving.add(cluster.constraints(record), home)
+        yield from leaving.journal(cluster.scene, trial.state, -1)
         # A rival that has no node yet may get one as soon as some pod has moved, and before the next does.
         unplaced = yield from trial.place_all(firsts)
         left = yield from trial.place_all([*unplaced, *movers])

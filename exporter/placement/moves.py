@@ -19,7 +19,7 @@ class Miss(NamedTuple):
 
 
 def arrive(state: State, pod: Pod, node: int) -> None:
-    state.journal.write(pod.rules.topics, Move(pod.rules.constraints, node, 1))
+    state.journal.write(pod.rules.topics, Move(pod.rules.constraints, (node,), 1))
     for resource, amount in pod.needs.items():
         state.room[resource].add(node, -amount)
     if pod.rules.demand and (met := pod.rules.demand.take(state, node)):
@@ -28,7 +28,12 @@ def arrive(state: State, pod: Pod, node: int) -> None:
 
 
 def leave(state: State, pod: Pod, node: int) -> None:
-    state.journal.write(pod.rules.topics, Move(pod.rules.constraints, node, -1))
+    state.journal.write(pod.rules.topics, Move(pod.rules.constraints, (node,), -1))
+    release(state, pod, node)
+
+
+def release(state: State, pod: Pod, node: int) -> None:
+    """Give back its room and devices. The caller journals its leaving."""
     if not (pod.record.standing.yields or state.lost >> node & 1):  # The room of such a pod counts already.
         for resource, amount in pod.needs.items():
             state.room[resource].add(node, amount)
@@ -86,6 +91,7 @@ def feasible(cluster: Cluster, state: State, pod: Pod) -> Nodes:
 def refusals(cluster: Cluster, state: State, pod: Pod) -> dict[str, int]:
     """Nodes by reason, commonest first. As in the scheduler, a node counts under each short resource."""
     counts: Counter[str] = Counter()
+    situated = pod.rules.situated
     left = cluster.index.all if pod.pinned is None else 1 << pod.pinned
 
     def keep(reason: str, passing: Nodes) -> None:
@@ -95,7 +101,7 @@ def refusals(cluster: Cluster, state: State, pod: Pod) -> dict[str, int]:
 
     def apply(filters: list[Filter]) -> None:
         for examine in filters:
-            for finding in examine(cluster.scene, pod.rules.constraints):
+            for finding in examine(cluster.scene, situated):
                 if isinstance(finding, Fixed):
                     keep(finding.reason, finding.nodes)
                 elif isinstance(finding, Changing):

@@ -9,8 +9,10 @@ from exporter.accounting.selectors import Requirement, Selector
 K = TypeVar("K", bound=Hashable)
 
 Nodes = int
+Domains = int  # Some domains of one topology, as the union of their marks.
 
 EACH_NODE = ""  # The topology key under which every node is a domain of its own.
+_FEW_DOMAINS = 8
 
 
 def members(nodes: Nodes) -> Iterator[int]:
@@ -39,22 +41,33 @@ class Topology:
     """The nodes by their value for one label."""
 
     def __init__(self, values: Sequence[str | None]) -> None:
-        self.values = values
         self.domains = {value: nodes for value, nodes in grouped(values).items() if value is not None}
         self.labelled = union(self.domains.values())
         self.is_per_node = len(self.domains) == self.labelled.bit_count()
-        self._touched: dict[Nodes, tuple[Nodes, int]] = {}
+        # A domain's mark is its nodes. Where domains are few it is one bit, which is far smaller and quicker.
+        marks = self.domains
+        self._unions: list[Nodes] = []
+        if len(self.domains) <= _FEW_DOMAINS:
+            marks = {value: 1 << number for number, value in enumerate(self.domains)}
+            self._unions = [0]
+            for nodes in self.domains.values():
+                self._unions += [others | nodes for others in self._unions]
+        self.marks: list[Domains] = [0 if value is None else marks[value] for value in values]  # By node.
+        self._touched: dict[Nodes, tuple[Domains, int]] = {}
 
-    def touched(self, nodes: Nodes) -> tuple[Nodes, int]:
-        """All the nodes of the domains that these are in, and the number of those domains."""
+    def nodes_of(self, domains: Domains) -> Nodes:
+        return self._unions[domains] if self._unions else domains
+
+    def touched(self, nodes: Nodes) -> tuple[Domains, int]:
+        """The domains that these nodes are in, and their number."""
         if nodes not in self._touched:
             self._touched[nodes] = self._find_touched(nodes)
         return self._touched[nodes]
 
-    def _find_touched(self, nodes: Nodes) -> tuple[Nodes, int]:
-        if self.is_per_node:
+    def _find_touched(self, nodes: Nodes) -> tuple[Domains, int]:
+        if self.is_per_node and not self._unions:
             return nodes & self.labelled, (nodes & self.labelled).bit_count()
-        touched = [domain for domain in self.domains.values() if domain & nodes]
+        touched = [self.marks[domain.bit_length() - 1] for domain in self.domains.values() if domain & nodes]
         return union(touched), len(touched)
 
 

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from exporter.accounting.records import Pending
 from exporter.accounting.workloads import Workload
-from exporter.placement.cluster import Cluster, finish
+from exporter.placement.cluster import Cluster
 from exporter.placement.filters.volumes import claims_of
 from exporter.placement.judging import Outcome, result_of
 from exporter.placement.moves import Miss, leave, nearest_miss, refusals
 from exporter.placement.rules import Pod
+from exporter.placement.steps import finish
 from exporter.placement.trials import WORST, Trial
 
 FITS = "fits"

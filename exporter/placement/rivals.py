@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from exporter.accounting.nodes import READY
 from exporter.accounting.records import Pending, PodRecord
-from exporter.placement.cluster import Cluster, Steps
+from exporter.placement.cluster import Cluster
 from exporter.placement.moves import candidates, leave
 from exporter.placement.rules import Pod
 from exporter.placement.state import State
+from exporter.placement.steps import Steps
 from exporter.placement.tallies import Topic
 from exporter.placement.trials import Strategy, Trial
 

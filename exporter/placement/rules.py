@@ -6,7 +6,7 @@ from typing import NamedTuple
 from exporter.accounting.devices import Allocation
 from exporter.accounting.quantity import Amounts
 from exporter.accounting.records import PodRecord
-from exporter.placement.constraints import Constraints
+from exporter.placement.constraints import Constraints, PodClaim
 from exporter.placement.filters import (
     cordon,
     devices,
@@ -19,7 +19,6 @@ from exporter.placement.filters import (
     volumes,
 )
 from exporter.placement.filters.checks import Changing, Doubt, Finding, Fixed
-from exporter.placement.nodesets import Nodes
 from exporter.placement.scene import Scene
 from exporter.placement.tallies import EVERY_POD, Topic
 
@@ -37,34 +36,42 @@ BEFORE_RESOURCES: list[Filter] = [
 AFTER_RESOURCES: list[Filter] = [volumes.findings, spread.findings, pod_affinity.findings, devices.findings]
 
 
-class Rules:
-    __slots__ = ("allowed", "changing", "constraints", "demand", "doubts", "slots", "topics")
+class Situation(NamedTuple):
+    """The fields of a pod's constraints that depend on more than its spec."""
 
-    def __init__(self, scene: Scene, constraints: Constraints) -> None:
+    os: str
+    extended: tuple[tuple[str, int], ...]
+    device_claims: tuple[PodClaim, ...]
+    is_bound: bool
+
+
+class Rules:
+    __slots__ = ("_situation", "allowed", "changing", "constraints", "demand", "doubts", "slots", "topics")
+
+    def __init__(self, scene: Scene, constraints: Constraints, situation: Situation) -> None:
         self.constraints = constraints
-        self.topics = topics_of(scene, constraints)
-        self.slots = (
-            volumes.slots_needed(scene, constraints)
-            if constraints.claims or constraints.new_volumes
-            else None
-        )
-        self.demand = devices.demand_of(scene, constraints)
+        self._situation = scene.shared(situation)
+        pod = self.situated
+        self.topics = topics_of(scene, pod)
+        self.slots = volumes.slots_needed(scene, pod) if pod.claims or pod.new_volumes else None
+        self.demand = devices.demand_of(scene, pod)
         self.changing: tuple[Changing, ...] = ()
-        self.doubts = constraints.doubts
+        self.doubts = pod.doubts
         allowed = scene.index.all
         for examine in BEFORE_RESOURCES + AFTER_RESOURCES:
-            for finding in examine(scene, constraints):
+            for finding in examine(scene, pod):
                 if isinstance(finding, Fixed):
                     allowed &= finding.nodes
                 elif isinstance(finding, Doubt):
                     self.doubts += (finding.text,)
                 else:
                     self.changing += (finding,)
-        self.allowed = scene.once(_shared, allowed)  # The nodes that pass every fixed check.
+        self.allowed = scene.shared(allowed)  # The nodes that pass every fixed check.
 
-
-def _shared(_: Scene, nodes: Nodes) -> Nodes:
-    return nodes
+    @property
+    def situated(self) -> Constraints:
+        """What the filters are given."""
+        return self.constraints._replace(**self._situation._asdict())
 
 
 def topics_of(scene: Scene, pod: Constraints) -> tuple[Topic, ...]:

@@ -1,6 +1,6 @@
 """What the filters know of a cluster, whatever a trial does to it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeVar
 
 from exporter.accounting.ledger import Statement
@@ -9,6 +9,7 @@ from exporter.placement.nodesets import NodeIndex, Nodes
 from exporter.placement.tallies import Criteria, Tally
 
 T = TypeVar("T")
+H = TypeVar("H", bound=Hashable)
 
 
 class Scene:
@@ -21,6 +22,7 @@ class Scene:
         self.namespaces: set[str] = set()
         self.anti_affinities: dict[PodTerm, None] = {}
         self._tallies: dict[tuple[Criteria, str, Nodes], Tally] = {}
+        self._shared: dict[Hashable, Any] = {}
         self._worked_out: dict[tuple[object, ...], Any] = {}
 
     def once(self, work: Callable[..., T], *arguments: object) -> T:
@@ -31,12 +33,17 @@ class Scene:
         result: T = self._worked_out[key]
         return result
 
+    def shared(self, value: H) -> H:
+        """The first value that was equal to this one, so that thousands of copies need not be kept."""
+        first: H = self._shared.setdefault(value, value)
+        return first
+
     def forget(self) -> None:
         """Some of what is remembered points back here, and would wait for the rare full collection."""
         self._worked_out.clear()
 
     def tally(self, criteria: Criteria, key: str, among: Nodes | None = None) -> Tally:
-        among = self.index.all if among is None else among
+        among = self.index.all if among is None else self.shared(among)
         tally = self._tallies.get((criteria, key, among))
         if tally is None:
             exact = [

@@ -20,9 +20,7 @@ class State:
         self.lost: Nodes = 0
         self.journal = Journal()
         self.parent = parent
-        self.stocks: dict[int, Stock] = (
-            dict(parent.stocks) if parent else {}
-        )  # By node. None is ever changed.
+        self.stocks: dict[int, Stock] = dict(parent.stocks) if parent else {}  # By node. Only ever replaced.
         self.restocked: list[int] = []  # The nodes whose stock has been replaced here, in order.
         self.served: dict[object, tuple[Nodes, int]] = {}  # For the devices filter to remember its work in.
         self.taken: dict[str, Sequence[Allocation]] = dict(parent.taken) if parent else {}  # By pods placed.

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from exporter.placement.cluster import Cluster, Steps
+from exporter.placement.cluster import Cluster
 from exporter.placement.judging import Outcome
 from exporter.placement.losses import Losses
 from exporter.placement.nodesets import grouped, members
+from exporter.placement.steps import Steps
 
 REASONS = (Outcome.ROOM, Outcome.RULES, Outcome.UNCERTAIN)
 

@@ -4,13 +4,14 @@ Placing or removing a pod only writes a line in a journal, under each of the pod
 up with its topics when it is read, so one that nobody reads costs nothing.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from exporter.accounting.selectors import Selector, selects
 from exporter.placement.constraints import Constraints
-from exporter.placement.nodesets import Nodes, Topology
+from exporter.placement.nodesets import Domains, Nodes, Topology, union
 
 Topic = Hashable  # A namespace's name, EVERY_POD, or whatever else a filter has pods announce.
 
@@ -18,9 +19,11 @@ EVERY_POD: Topic = None
 
 
 class Move(NamedTuple):
+    """Of pods that have the same constraints."""
+
     pod: Constraints
-    node: int
-    sign: int  # 1 when it arrives, and -1 when it leaves.
+    nodes: Sequence[int]  # One for each pod.
+    sign: int  # 1 when they arrive, and -1 when they leave.
 
 
 class Criteria(NamedTuple):
@@ -52,12 +55,12 @@ class Tally:
 
 class Journal:
     def __init__(self) -> None:
-        self._moves: dict[Topic, list[Move]] = {}
+        self._moves: defaultdict[Topic, list[Move]] = defaultdict(list)
         self._by_label: dict[tuple[Topic, str], tuple[int, dict[str | None, list[Move]]]] = {}
 
     def write(self, topics: Sequence[Topic], move: Move) -> None:
         for topic in topics:
-            self._moves.setdefault(topic, []).append(move)
+            self._moves[topic].append(move)
 
     def dismantle(self) -> Iterator[None]:
         self._moves.pop(EVERY_POD, None)  # So that the moves go with their namespaces, a few at a time.
@@ -83,36 +86,40 @@ class Journal:
 class Counts:
     """A tally's figures in one state."""
 
-    __slots__ = ("_by_domain", "_read", "_tally", "by_count", "span")
+    __slots__ = ("_read", "_tally", "by_count")
 
     def __init__(self, tally: Tally, parent: "Counts | None") -> None:
         self._tally = tally
         self._read = 0
-        self.span: Nodes = parent.span if parent else tally.topology.touched(tally.among)[0]
-        self._by_domain: dict[str, int] = dict(parent._by_domain) if parent else {}
-        self.by_count: dict[int, Nodes] = (
+        self.by_count: dict[int, Domains] = (
             dict(parent.by_count) if parent else {}
-        )  # Nodes, by their domain's pods.
-        if self.span and not parent:
-            self.by_count[0] = self.span
+        )  # Those that have any pod.
 
     @property
     def occupied(self) -> Nodes:
-        return self.span ^ self.by_count.get(0, 0)
+        return self._tally.topology.nodes_of(union(self.by_count.values()))
 
     def catch_up(self, journal: Journal) -> None:
         tally = self._tally
         moves = journal.read(tally.criteria.topic, tally.label)
-        for pod, node, sign in moves[self._read :]:
-            domain = tally.topology.values[node]
-            if domain is not None and tally.among >> node & 1 and tally.criteria.met_by(pod):
-                self._add(domain, sign)
+        if len(moves) == self._read:
+            return
+        for pod, nodes, sign in moves[self._read :]:
+            if tally.criteria.met_by(pod):
+                for node in nodes:
+                    if (mark := tally.topology.marks[node]) and tally.among >> node & 1:
+                        self._add(mark, sign)
         self._read = len(moves)
 
-    def _add(self, domain: str, sign: int) -> None:
-        nodes, before = self._tally.topology.domains[domain], self._by_domain.get(domain, 0)
-        self._by_domain[domain] = before + sign
-        self.by_count[before + sign] = self.by_count.get(before + sign, 0) | nodes
-        self.by_count[before] ^= nodes
-        if not self.by_count[before]:
-            del self.by_count[before]
+    def _add(self, mark: Domains, sign: int) -> None:
+        by_count, before = self.by_count, 0
+        for count, domains in by_count.items():
+            if domains & mark:
+                before = count
+                break
+        if before:
+            by_count[before] ^= mark
+            if not by_count[before]:
+                del by_count[before]
+        if after := before + sign:
+            by_count[after] = by_count[after] | mark if after in by_count else mark

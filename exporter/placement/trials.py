@@ -6,12 +6,13 @@ from enum import Enum, StrEnum
 from typing import NamedTuple
 
 from exporter.accounting.quantity import CPU, MEMORY
-from exporter.placement.cluster import Cluster, Steps
+from exporter.placement.cluster import Cluster
 from exporter.placement.moves import arrive, feasible
 from exporter.placement.nodesets import Nodes, members
 from exporter.placement.room import FEW
 from exporter.placement.rules import Pod
 from exporter.placement.state import State
+from exporter.placement.steps import Steps, batches
 
 _MOST_SHUFFLES = 32
 _SHUFFLE_BUDGET = 1000  # Over the number of nodes or pods. In a large question luck evens out.
@@ -80,11 +81,13 @@ class Trial:
             again: list[Pod] = []
             refused: set[object] = set()
             placed_before = len(self.placed)
-            for pod in queue:
-                if (refused and pod.likeness in refused) or self.place(pod, queue[-1]) is None:
-                    refused.add(pod.likeness)
-                    # Only another pod's arrival can help, and only through a rule about other pods.
-                    (again if pod.rules.changing else stuck).append(pod)
+            for batch in batches(queue):
+                for pod in batch:
+                    likeness = pod.likeness
+                    if likeness in refused or self.place(pod, queue[-1]) is None:
+                        refused.add(likeness)
+                        # Only another pod's arrival can help, and only through a rule about other pods.
+                        (again if pod.rules.changing else stuck).append(pod)
                 yield
             if not again or len(self.placed) == placed_before:
                 return stuck + again
@@ -101,17 +104,21 @@ class Trial:
         return node
 
     def _ordered(self, pods: Sequence[Pod]) -> Steps[list[Pod]]:
+        ranks: list[float] = []
+        for batch in batches(pods):
+            ranks += map(self._rank, batch)
+            yield
+        order = sorted(range(len(pods)), key=ranks.__getitem__)
+        yield
+        return [pods[at] for at in order]
+
+    def _rank(self, pod: Pod) -> float:
         if self.strategy.order is Order.RANDOM:
-            ranks: list[float] = [self.random.random() for _ in pods]
-        else:
-            ranks = []
-            sign = 1 if self.strategy.order is Order.HARDEST_FIRST else -1
-            for pod in pods:
-                options = 1 if pod.pinned is not None else (pod.rules.allowed & self.state.usable).bit_count()
-                size, _ = self._cluster.bulk(pod.needs)
-                ranks.append(sign * (options - size / (1 + size)))
-                yield
-        return [pods[at] for at in sorted(range(len(pods)), key=ranks.__getitem__)]
+            return self.random.random()
+        options = 1 if pod.pinned is not None else (pod.rules.allowed & self.state.usable).bit_count()
+        size, _ = self._cluster.bulk(pod.needs)
+        ease = options - size / (1 + size)
+        return ease if self.strategy.order is Order.HARDEST_FIRST else -ease
 
     def _choose(self, pod: Pod, nodes: Nodes) -> int:
         choice = self.strategy.choice

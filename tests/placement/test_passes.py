@@ -4,7 +4,7 @@ import json
 from exporter.accounting.nodes import Labelling
 from exporter.api.kinds import KINDS
 from exporter.metrics.passes import _strand_everything
-from exporter.placement.cluster import finish
+from exporter.placement.steps import finish
 from exporter.saved.loading import load_demo
 from testbed.control_plane import MINIMAL
 from tests.faults import FaultProxy, answer

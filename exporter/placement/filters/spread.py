@@ -7,7 +7,7 @@ from exporter.placement.constraints import Constraints, Spread
 from exporter.placement.filters import node_affinity, taints
 from exporter.placement.filters.checks import Changing, Finding, Fixed
 from exporter.placement.filters.cordon import tolerates_cordon
-from exporter.placement.nodesets import Nodes
+from exporter.placement.nodesets import Nodes, union
 from exporter.placement.scene import Scene
 from exporter.placement.state import State
 from exporter.placement.tallies import Criteria
@@ -32,14 +32,14 @@ class _Skew(Changing):
         if self._heeds_loss and state.lost:
             tally = self._scene.tally(tally.criteria, self._spread.key, tally.among & ~state.lost)
         by_count = state.counts(tally).by_count
-        least = min(by_count, default=0)
-        if self._spread.min_domains > 1 and tally.topology.touched(tally.among)[1] < self._spread.min_domains:
-            least = 0
-        nodes = self._scene.index.all
+        eligible, number = tally.topology.touched(tally.among)
+        none_is_empty = by_count and union(by_count.values()) == eligible
+        least = min(by_count) if none_is_empty and number >= self._spread.min_domains else 0
+        too_full = 0
         for count, domains in by_count.items():
             if count > least + self._most_ahead:
-                nodes ^= domains
-        return nodes
+                too_full |= domains
+        return self._scene.index.all ^ tally.topology.nodes_of(too_full)
 
     def havens(self, state: State) -> Sequence[Nodes]:
         """The domain with the fewest pods always passes, but it could be any of them."""

@@ -41,9 +41,9 @@ class _SoleUser(Changing):
 
 
 class _AttachLimit(Changing):
-    def __init__(self, scene: Scene, slots: Amounts) -> None:
+    def __init__(self, scene: Scene, *slots: tuple[str, int]) -> None:
         self.reason, self.topics = "volume attach limit", ()
-        self._slots = slots
+        self._slots = dict(slots)
         self._everywhere = scene.index.all
 
     def passing(self, state: State) -> Nodes:
@@ -81,7 +81,13 @@ def _slots(scene: Scene, claims: Iterable[Claim | None], new_volumes: Iterable[s
     volumes = scene.objects.get(VOLUMES, {})
     wanted = [(volumes.get(claim.volume), claim.storage_class) for claim in claims if claim]
     wanted += [(None, storage_class) for storage_class in new_volumes]
-    return Counter(SLOTS + driver for volume, name in wanted for driver in _drivers(scene, volume, name))
+    return scene.once(
+        _counted, *(driver for volume, name in wanted for driver in _drivers(scene, volume, name))
+    )
+
+
+def _counted(_: Scene, *drivers: str) -> Amounts:
+    return Counter(SLOTS + driver for driver in drivers)
 
 
 def slots_needed(scene: Scene, pod: Constraints) -> Amounts:
@@ -141,7 +147,7 @@ def findings(scene: Scene, pod: Constraints) -> Iterator[Finding]:
             yield Doubt(f"needs the volume {claim.volume}, which was not found")
     yield from (_SoleUser(scene, topic) for topic in topics(scene, pod))
     if slots := slots_needed(scene, pod):
-        yield _AttachLimit(scene, slots)
+        yield scene.once(_AttachLimit, *slots.items())
     for volume in volumes:
         if volume.node_terms is not None:
             yield Fixed("volume node affinity", scene.once(_reaching, volume.node_terms))
