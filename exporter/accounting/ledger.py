@@ -6,7 +6,8 @@ An event only changes a table. A node's totals, which are whole numbers, catch u
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from exporter.accounting.accounts import Account, make_account, total
+from exporter.accounting.accounts import Account, make_account
+from exporter.accounting.amounts import total
 from exporter.accounting.device_accounts import devices_awaited
 from exporter.accounting.device_ledger import DeviceLedger, DeviceSummary
 from exporter.accounting.devices import CLAIMS
@@ -14,6 +15,7 @@ from exporter.accounting.namespaces import NamespaceAccount, NamespaceTotals
 from exporter.accounting.nodes import Node
 from exporter.accounting.quantity import Amounts
 from exporter.accounting.records import Pending, PodRecord
+from exporter.accounting.sums import Turnover
 from exporter.accounting.tables import Place, PodTable, Table
 from exporter.accounting.versions import Resize, cluster_minor, resize_rule
 
@@ -136,12 +138,12 @@ class Ledger:
         old = self._accounts.get(place)
         if node := self.nodes.by_key.get(place):
             nominees, devices = self._as_counted(self.pods.nominees.get(place)), self._devices.on(place)
-            self._accounts[place] = make_account(
-                node, pods, nominees, devices, self._devices.catalogue, old=old
-            )
-        else:
-            self._accounts.pop(place, None)  # Its pods, if any, count once it appears.
-        self._namespaces.move(old, self._accounts.get(place))
+            new, change = make_account(node, pods, nominees, devices, self._devices.catalogue, old=old)
+            self._accounts[place] = new
+            self._namespaces.move(old, new, change)
+        elif old:
+            del self._accounts[place]  # Its pods, if any, count once it is back.
+            self._namespaces.move(old, None, Turnover((), list(old.pods.values())))
 
     def statement(self, without: Collection[str] = ()) -> Statement:
         self.settle(without=without)

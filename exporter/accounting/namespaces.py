@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from exporter.accounting.accounts import Account, add_to, is_swap_eligible
+from exporter.accounting.accounts import Account
+from exporter.accounting.amounts import add_to
 from exporter.accounting.footprint import BOUNDABLE
 from exporter.accounting.nodes import Node
 from exporter.accounting.quantity import CPU, MEMORY, Amounts, is_device
 from exporter.accounting.records import PodRecord
+from exporter.accounting.sums import Turnover
+from exporter.accounting.swap import is_swap_eligible
 from exporter.accounting.workloads import Workload
 
 
@@ -70,23 +73,14 @@ class NamespaceTotals:
         self._accounts: dict[str, NamespaceAccount] = {}
         self._changed: set[str] = set()
 
-    def move(self, old: Account | None, new: Account | None) -> None:
+    def move(self, old: Account | None, new: Account | None, change: Turnover) -> None:
         """One node's account has taken the place of another."""
-        leaving = dict(old.pods) if old else {}
-        if new:
-            same_node = old is not None and _bearing(old.node) == _bearing(new.node)
-            for key, pod in new.pods.items():
-                if same_node and leaving.get(key) == pod:
-                    del leaving[key]
-                else:
-                    self._of(pod.standing.namespace).count(pod, new.node, 1)
-            for namespace, held in new.idle_devices.items():
-                self._of(namespace).book(new.node.pool, held, 1)
-        if old:
-            for namespace, held in old.idle_devices.items():
-                self._of(namespace).book(old.node.pool, held, -1)
-            for pod in leaving.values():
-                self._of(pod.standing.namespace).count(pod, old.node, -1)
+        for account, pods, sign in ((new, change.came, 1), (old, change.went, -1)):
+            if account:
+                for pod in pods:
+                    self._of(pod.standing.namespace).count(pod, account.node, sign)
+                for namespace, held in account.idle_devices.items():
+                    self._of(namespace).book(account.node.pool, held, sign)
 
     def _of(self, namespace: str) -> _Running:
         self._changed.add(namespace)
@@ -102,8 +96,3 @@ class NamespaceTotals:
                 self._accounts.pop(name, None)
         self._changed.clear()
         return dict(self._accounts)
-
-
-def _bearing(node: Node) -> tuple[object, ...]:
-    """All about a node that these totals depend on."""
-    return node.pool, node.swap, node.os

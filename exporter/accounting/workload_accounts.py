@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from exporter.accounting.accounts import Account, is_swap_eligible, total
+from exporter.accounting.accounts import Account
+from exporter.accounting.amounts import total
 from exporter.accounting.footprint import BOUNDABLE
 from exporter.accounting.nodes import Node
 from exporter.accounting.quantity import PODS, Amounts
 from exporter.accounting.records import PodRecord
+from exporter.accounting.swap import is_swap_eligible
 from exporter.accounting.workloads import Workload
 
 

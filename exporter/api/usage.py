@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from exporter.accounting.accounts import total
+from exporter.accounting.amounts import total
 from exporter.accounting.quantity import Amounts, parse_milli, to_units
 
 ROOT = "/apis/metrics.k8s.io/v1beta1"

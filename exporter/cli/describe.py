@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from exporter.accounting.accounts import Account, is_swap_eligible, swap_allowance
+from exporter.accounting.accounts import Account
 from exporter.accounting.device_accounts import users_by_claim
 from exporter.accounting.eviction import eviction_order, pressure_on
 from exporter.accounting.nodes import PRESSURES, WINDOWS, Node
 from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE, Amounts
 from exporter.accounting.records import PodRecord
+from exporter.accounting.swap import is_swap_eligible, swap_allowance
 from exporter.api import kinds
 from exporter.api.usage import SWAP, Usage
 from exporter.cli.arguments import option

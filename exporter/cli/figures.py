@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from exporter.accounting.accounts import Account, total
+from exporter.accounting.accounts import Account
+from exporter.accounting.amounts import total
 from exporter.accounting.nodes import PRESSURES, Node, withdrawn
 from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE, Amounts, is_device, is_hugepages, to_base
 from exporter.accounting.workloads import Workload

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from exporter.accounting.accounts import Account, total
+from exporter.accounting.accounts import Account
+from exporter.accounting.amounts import total
 from exporter.accounting.devices import CLASS_PREFIX
 from exporter.accounting.pools import Pool
 from exporter.accounting.quantity import CPU, MEMORY, PODS, Amounts
@@ -99,9 +100,8 @@ class NodesTable(NamedTuple):
             booked, offered = (
                 brief(name, amounts.get(name, 0)) for amounts in (totals.requests, totals.allocatable)
             )
-            booked = booked.removesuffix(
-                offered.lstrip("0123456789.")
-            )  # A unit that both share is written once.
+            unit = offered.lstrip("0123456789.")
+            booked = booked.removesuffix(unit)  # One that both share is written once.
             if totals.is_unoffered(name):
                 cells += [Cell(f"{booked}/?", style), Cell("")]
             else:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from exporter.accounting.accounts import Account, total
+from exporter.accounting.accounts import Account
+from exporter.accounting.amounts import total
 from exporter.accounting.quantity import CPU, MEMORY, PODS, Amounts, is_device
 from exporter.accounting.shapes import check_container_resource
 from exporter.accounting.workload_accounts import WorkloadAccount, workload_accounts

@@ -3,11 +3,11 @@
 prometheus-client would take a second over 5,000 nodes. These lines are the same bytes as it would write.
 """
 
-import io
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any, Generic, NamedTuple
 
 from prometheus_client import generate_latest
@@ -17,7 +17,7 @@ from exporter.metrics.collector import DeclaredCollector
 from exporter.metrics.declarations import Declaration, S
 from exporter.metrics.segments import Segment
 
-_SUBJECTS_PER_CHUNK = 250
+_SUBJECTS_PER_CHUNK = 125
 _MAX_TEMPLATES = 256
 
 _number = lru_cache(maxsize=8192)(floatToGoString)
@@ -28,27 +28,24 @@ def _escape(value: str) -> str:
 
 
 class _Chunk:
-    """One family's lines for some subjects, compressed together."""
+    """One family's lines for some subjects. They are kept only compressed, in a tenth of the memory."""
 
-    __slots__ = ("_lines", "_sizes", "segment")
+    __slots__ = ("_sizes", "segment")
 
     def __init__(self) -> None:
-        self._lines: list[bytes] | None = [b""] * _SUBJECTS_PER_CHUNK
-        self._sizes = array("L")
+        self._sizes = array("I", [0]) * _SUBJECTS_PER_CHUNK
         self.segment = Segment(b"")
 
-    def lines(self) -> list[bytes]:
-        if self._lines is None:
-            self._lines = list(map(io.BytesIO(self.segment.text()).read, self._sizes))
-        return self._lines
-
-    def compress(self) -> None:
-        self.segment = Segment(b"".join(self.lines()))
-
-    def shed_text(self) -> None:
-        """Compressed, it takes a tenth of the memory."""
-        if self._lines is not None:
-            self._sizes, self._lines = array("L", map(len, self._lines)), None
+    def replace(self, lines: Mapping[int, bytes]) -> None:
+        """`lines` are by their subject's place."""
+        text, sizes = memoryview(self.segment.text()), self._sizes
+        starts = [0, *accumulate(sizes)]
+        pieces: list[bytes | memoryview] = []
+        done = 0
+        for place in sorted(lines):
+            pieces += text[done : starts[place]], lines[place]
+            done, sizes[place] = starts[place + 1], len(lines[place])
+        self.segment = Segment(b"".join([*pieces, text[done:]]))
 
 
 class _Family(Generic[S]):
@@ -72,25 +69,24 @@ class _Family(Generic[S]):
 
     def write(self, number: int, changes: Sequence["_Change[S]"]) -> None:
         """Into the chunk of that number."""
-        chunk, templates, samples = self.chunks[number], self._templates, self.declared.samples
-        lines, changed = chunk.lines(), False
-        for place, subject, identity, _ in changes:
+        templates, declared, lines = self._templates, self.declared, {}
+        for place, subject, identity, same_but_for_pods in changes:
+            samples = () if subject is None else declared.samples(subject)
+            if same_but_for_pods is not None and declared.samples(same_but_for_pods) == samples:
+                continue
             text = ""
-            for values, value in () if subject is None else samples(subject):
+            for values, value in samples:
                 text += (templates.get(values) or self._template(values)).format(_number(value), *identity)
-            if lines[place] != (data := text.encode()):
-                lines[place], changed = data, True
-        if changed:
-            chunk.compress()
-        if not self.declared.reads_pods:  # The others change in nearly every scrape.
-            chunk.shed_text()
+            lines[place] = text.encode()
+        if lines:
+            self.chunks[number].replace(lines)
 
 
 class _Change(NamedTuple, Generic[S]):
     place: int  # Within its chunk.
     subject: S | None  # None if it has gone.
     identity: Sequence[str]
-    only_pods: bool
+    same_but_for_pods: S | None  # The subject as it was, if only its pods have changed.
 
 
 class CachedLines(Generic[S]):
@@ -118,7 +114,7 @@ class CachedLines(Generic[S]):
             del written[key]
             self._vacant.append(self._slots.pop(key))
             number, place = divmod(self._vacant[-1], _SUBJECTS_PER_CHUNK)
-            by_chunk[number].append(_Change(place, None, (), only_pods=False))
+            by_chunk[number].append(_Change(place, None, (), None))
         for key in [key for key, subject in subjects.items() if written.get(key) is not subject]:
             subject, old = subjects[key], written.get(key)
             written[key] = subject
@@ -127,12 +123,11 @@ class CachedLines(Generic[S]):
             if old != subject:
                 number, place = divmod(self._slots[key], _SUBJECTS_PER_CHUNK)
                 identity = [_escape(value) for value in self._identify(subject)]
-                by_chunk[number].append(
-                    _Change(place, subject, identity, self._only_pods_changed(subject, old))
-                )
+                same_but_for_pods = old if self._only_pods_changed(subject, old) else None
+                by_chunk[number].append(_Change(place, subject, identity, same_but_for_pods))
                 yield
         for number, changes in list(by_chunk.items()):
-            deep = [change for change in changes if not change.only_pods]
+            deep = [change for change in changes if change.same_but_for_pods is None]
             for family in self._families:
                 if relevant := changes if family.declared.reads_pods else deep:
                     family.write(number, relevant)

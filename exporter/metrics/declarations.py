@@ -97,19 +97,19 @@ def node_metrics(kept_labels: Sequence[str] = ()) -> list[Declaration[Account]]:
             "headroom_node_limit_unbounded",
             "1 if any pod on the node has no bound on the resource.",
             ("resource",),
-            lambda a: [((name,), a.unbounded_pods[name] > 0) for name in BOUNDABLE],
+            lambda a: [((name,), name in a.sums.unbounded) for name in BOUNDABLE],
         ),
         Declaration(
             "headroom_node_unbounded_pods",
             "Pods on the node that have no bound on the resource.",
             ("resource",),
-            lambda a: [((name,), a.unbounded_pods[name]) for name in BOUNDABLE],
+            lambda a: [((name,), a.sums.unbounded.get(name, 0)) for name in BOUNDABLE],
         ),
         Declaration(
             "headroom_node_daemon_unbounded_pods",
             "The part of those that are DaemonSet and mirror pods.",
             ("resource",),
-            lambda a: [((name,), a.daemon_unbounded_pods[name]) for name in BOUNDABLE],
+            lambda a: [((name,), a.sums.daemon_unbounded.get(name, 0)) for name in BOUNDABLE],
         ),
         Declaration(
             "headroom_node_swap_capacity_bytes",

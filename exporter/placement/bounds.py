@@ -7,7 +7,7 @@ pods can fill fewer than n of those. A pod that may go to more of them than can 
 from collections import Counter
 from collections.abc import Sequence
 
-from exporter.accounting.accounts import total
+from exporter.accounting.amounts import total
 from exporter.accounting.pods import largest
 from exporter.placement.cluster import Cluster
 from exporter.placement.moves import displaces_placeholders

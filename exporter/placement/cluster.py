@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from statistics import fmean
 
-from exporter.accounting.accounts import total
+from exporter.accounting.amounts import total
 from exporter.accounting.ledger import Statement
 from exporter.accounting.quantity import PODS, STANDARD, Amounts, is_device
 from exporter.accounting.records import PodRecord

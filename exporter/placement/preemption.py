@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from exporter.accounting.accounts import total
+from exporter.accounting.amounts import total
 from exporter.accounting.quantity import Amounts
 from exporter.placement.cluster import Cluster
 from exporter.placement.moves import candidates, leave, within_rules

@@ -62,9 +62,8 @@ class Rivals:
         for state in (Pending.UNSCHEDULABLE, Pending.WAITING):
             waiting = cluster.statement.pending[state].pods
             for key in sorted(waiting.keys() - self._excluded):
-                if (
-                    waiting[key].standing.nominated not in cluster.index.numbers
-                ):  # Or it holds its room already.
+                holds_its_room = waiting[key].standing.nominated in cluster.index.numbers
+                if not holds_its_room:
                     pods.append(cluster.pod(key, waiting[key]))
                     yield
         if self._in_a_loss:

@@ -91,9 +91,7 @@ class Counts:
     def __init__(self, tally: Tally, parent: "Counts | None") -> None:
         self._tally = tally
         self._read = 0
-        self.by_count: dict[int, Domains] = (
-            dict(parent.by_count) if parent else {}
-        )  # Those that have any pod.
+        self.by_count: dict[int, Domains] = dict(parent.by_count) if parent else {}  # Never for 0.
 
     @property
     def occupied(self) -> Nodes:

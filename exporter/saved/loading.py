@@ -11,6 +11,7 @@ from typing import Any, cast
 
 import msgspec
 
+from exporter.accounting.devices import CLASSES
 from exporter.accounting.ledger import Ledger
 from exporter.accounting.nodes import Labelling
 from exporter.accounting.tables import Table
@@ -74,6 +75,15 @@ class _Loader:
         self.ledger.tables[kind.resource].put(*decode_found(kind, found, self._labelling))
         if kind.name == "Node" and not self._nodes_were_served:
             self._nodes_were_served = bool(to_message(kind.message, found.raw).metadata.resourceVersion)
+
+    def lacks_device_classes(self) -> bool:
+        """Pods that claim devices show that the cluster has classes, which were not saved."""
+        classes = self.ledger.tables.get(CLASSES)
+        if classes is None or len(classes):
+            return False
+        return any(
+            pod.standing.device_claims for pods in self.ledger.pods.by_place.values() for pod in pods.values()
+        )
 
     def why_partial(self) -> str:
         """A cluster saved with no `-A`, or with no pods, would seem to have room for anything."""
@@ -158,6 +168,8 @@ def load_files(
     for resource, problem in loader.unread.items():
         del ledger.tables[resource]
         on_gap(f"the saved {resource} are left out: {problem}")
+    if loader.lacks_device_classes():
+        del ledger.tables[CLASSES]
     absent = [place for place in ledger.pods.by_place if isinstance(place, str)]
     absent = [name for name in absent if name not in ledger.nodes.by_key]
     if pods := sum(len(ledger.pods.by_place[name]) for name in absent):

@@ -82,9 +82,8 @@ class Manifests:
             except ValueError as error:
                 raise UserError(f"{source}: {error}") from None
             workload, number = manifest.workload, 1
-            while manifest.workload in manifests and not document["metadata"].get(
-                "name"
-            ):  # It has generateName.
+            name_is_generated = not document["metadata"].get("name")
+            while name_is_generated and manifest.workload in manifests:
                 number += 1
                 manifest = manifest._replace(workload=workload._replace(name=f"{workload.name}{number}"))
             manifests[manifest.workload] = manifest
