@@ -18,7 +18,6 @@ from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE, Amounts, to
 from exporter.accounting.versions import Resize
 
 BOUNDABLE = (CPU, MEMORY, STORAGE)
-_MOST_RECENT = 1000
 GUARANTEED, BURSTABLE, BEST_EFFORT = "Guaranteed", "Burstable", "BestEffort"
 
 
@@ -39,24 +38,11 @@ class Footprint(NamedTuple):
 def footprint(pod: Pod) -> Footprint:
     by_spec, total = _footprint_under(Resize.IGNORED, pod)
     if is_settled(pod, total):
-        return _alike(by_spec)
+        return by_spec
     by_rule = {rule: _footprint_under(rule, pod)[0] for rule in Resize}
     if all(variant == by_spec for variant in by_rule.values()):
         return by_spec
     return by_spec._replace(by_rule=by_rule)
-
-
-_recent: dict[int | None, Footprint] = {}
-
-
-def _alike(size: Footprint) -> Footprint:
-    """An equal one, if one was made lately. A StatefulSet's pods are decoded apart, but come together."""
-    key = size.requests.get(CPU)
-    if _recent.get(key) != size:
-        if len(_recent) > _MOST_RECENT:
-            _recent.clear()
-        _recent[key] = size
-    return _recent[key]
 
 
 def _footprint_under(rule: Resize, pod: Pod) -> tuple[Footprint, Resources]:

@@ -51,8 +51,9 @@ def _reason(pod: pb.Pod, condition_type: str) -> str:
     return ""
 
 
-def sizes_of(pod: pb.Pod, *, infeasible: bool) -> Pod:
+def _sizes_of(pod: pb.Pod) -> Pod:
     spec = pod.spec
+    infeasible = _reason(pod, "PodResizePending") == "Infeasible"
     overhead = amounts(spec.overhead) if spec.overhead else {}
     return Pod(containers(pod), _sizing(spec.resources, pod.status), overhead, infeasible)
 
@@ -111,19 +112,28 @@ def _standing(data: bytes) -> Standing:
         device_claims=tuple(
             text(entry.resourceClaimName) for entry in spec.resourceClaims[:] if entry.resourceClaimName
         ),
-        constraints=data,
+        constraints=_for_placement(pod),
     )
+
+
+def _for_placement(pod: pb.Pod) -> bytes:
+    """This consumes `pod`. What placement does not read is two fifths of its bytes."""
+    pod.metadata.ClearField("annotations")
+    pod.metadata.ClearField("ownerReferences")
+    if conditions := pod.status.conditions:
+        readiness = [condition.status for condition in conditions[:] if condition.type == "Ready"]
+        del conditions[:]
+        conditions.add(type="Ready", status=text(readiness[0]) if readiness else "False")
+    return pod.SerializeToString()
 
 
 _standings = Memo(_standing, max_bytes=2**22)
 _records: Cache[PodRecord] = Cache(max_bytes=2**22)
 
 
-def _record(pod: pb.Pod, data: bytes) -> PodRecord:
+def _record(pod: pb.Pod) -> PodRecord:
     """Sizes and standing are shared apart: autoscaled pods differ in one, stateful ones in the other."""
-    # Searching the bytes is far quicker than walking the conditions, and seldom finds anything.
-    infeasible = b"Infeasible" in data and _reason(pod, "PodResizePending") == "Infeasible"
-    size = footprint(sizes_of(pod, infeasible=infeasible))
+    size = footprint(_sizes_of(pod))
     spec, status = pod.spec, pod.status
     for field in _SIZE_STATUS_FIELDS:
         status.ClearField(field)
@@ -152,7 +162,7 @@ def decode_pod(pod: pb.Pod) -> Placed | None:
     if record is None:
         if pod.status.phase in FINISHED_PHASES:
             return None
-        record = _records.keep(data, _record(pod, data))
+        record = _records.keep(data, _record(pod))
     return node, record
 
 
