@@ -38,12 +38,12 @@ def with_devices(
         for resource, name in catalogue.resources.items()
         if name in present and resource not in node.allocatable  # Or a device plugin serves it here.
     }
-    users = users_by_claim(pods)
+    users, claims_on = users_by_claim(pods), devices.holders()
     by_pod: dict[str, Counter[str]] = {}
     idle: dict[str, Counter[str]] = {}
     used: Counter[str] = Counter()
     for unit in stock.units:
-        if claims := devices.holders.get(unit.id):
+        if claims := claims_on.get(unit.id):
             resources = [resource for resource, name in served.items() if name in unit.classes]
             holders = [key for claim in claims for key in users.get(claim, ())]
             held = (

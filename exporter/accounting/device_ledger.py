@@ -11,7 +11,6 @@ from exporter.accounting.devices import (
     CLASSES,
     SLICES,
     TAINT_RULES,
-    Allocation,
     DeviceClaim,
     DeviceClass,
     PoolId,
@@ -40,7 +39,15 @@ class Catalogue(NamedTuple):
 
 class NodeDevices(NamedTuple):
     stock: Stock
-    holders: Mapping[DeviceId, list[str]]  # The keys of the claims on each device that is in use.
+    claims: Mapping[str, DeviceClaim]  # Those that hold a device of its pools, by key.
+
+    def holders(self) -> dict[DeviceId, list[str]]:
+        """The keys of the claims on each device that is in use."""
+        found: dict[DeviceId, list[str]] = {}
+        for key in sorted(self.claims):
+            for allocation in self.claims[key].allocations:
+                found.setdefault((allocation.pool, allocation.device), []).append(key)
+        return found
 
 
 class DeviceSummary(NamedTuple):
@@ -81,7 +88,7 @@ class DeviceLedger:
         self._objects: Objects = {}
         self._needs_all_slices = False
         self._slices: dict[PoolId, dict[str, Slice]] = {}
-        self._used: dict[PoolId, dict[str, list[Allocation]]] = {}  # By the claim's key.
+        self._used: dict[PoolId, dict[str, DeviceClaim]] = {}  # The claims on each pool, by key.
         self._pools: dict[PoolId, DevicePool] = {}
         self._stocks: dict[PoolId, Stock] = {}
         self._by_home: dict[str | None, set[PoolId]] = {}
@@ -121,9 +128,10 @@ class DeviceLedger:
             if not self._used[pool]:
                 del self._used[pool]
             self._uncounted.add(pool)
-        for allocation in after.allocations if after else ():
-            self._used.setdefault(allocation.pool, {}).setdefault(key, []).append(allocation)
-            self._uncounted.add(allocation.pool)
+        if after:
+            for allocation in after.allocations:
+                self._used.setdefault(allocation.pool, {})[key] = after
+                self._uncounted.add(allocation.pool)
 
     @property
     def is_settled(self) -> bool:
@@ -138,7 +146,8 @@ class DeviceLedger:
             self._unread.discard(pool)
             self._uncounted.discard(pool)
             if pool in self._pools:
-                used = [part for parts in self._used.get(pool, {}).values() for part in parts]
+                claims = self._used.get(pool, {}).values()
+                used = [part for claim in claims for part in claim.allocations if part.pool == pool]
                 self._stocks[pool] = stock_of(pool, self._pools[pool], used)
                 touched.update(self._pools[pool].homes)
         if self.is_settled:
@@ -188,12 +197,10 @@ class DeviceLedger:
     def on(self, node: str) -> NodeDevices | None:
         if node not in self._by_home:
             return None
-        holders: dict[DeviceId, list[str]] = {}
-        for pool in self._by_home[node]:
-            for key, allocations in sorted(self._used.get(pool, {}).items()):
-                for allocation in allocations:
-                    holders.setdefault((pool, allocation.device), []).append(key)
-        return NodeDevices(self._stock_at(node), holders)
+        claims = {
+            key: claim for pool in self._by_home[node] for key, claim in self._used.get(pool, {}).items()
+        }
+        return NodeDevices(self._stock_at(node), claims)
 
     def summary(self) -> DeviceSummary:
         return (

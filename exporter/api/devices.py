@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from functools import lru_cache
 
 from exporter.accounting.devices import (
     Allocation,
@@ -11,6 +12,7 @@ from exporter.accounting.devices import (
     DeviceClass,
     DeviceRequest,
     DeviceSelector,
+    PoolId,
     Reach,
     Slice,
     TaintRule,
@@ -24,6 +26,12 @@ from exporter.api.messages import amounts, milli, parse, text
 from exporter.memo import Memo
 
 _NO_COUNTERS: dict[Counter, int] = {}
+
+
+@lru_cache(maxsize=10_000)
+def _pool(driver: str, name: str) -> PoolId:
+    """One copy for the slices and all the claims."""
+    return sys.intern(text(driver)), text(name)
 
 
 def _repels(taint: pb.Taint) -> bool:
@@ -71,7 +79,7 @@ def decode_slice(item: pb.ResourceSlice) -> Slice:
         for key, amount in _counters(group.name, group.counters[:]).items()
     }
     return Slice(
-        pool=(sys.intern(text(spec.driver)), sys.intern(text(spec.pool.name))),
+        pool=_pool(spec.driver, spec.pool.name),
         generation=spec.pool.generation,
         expected_slices=spec.pool.resourceSliceCount,
         devices=tuple(
@@ -125,7 +133,7 @@ def decode_device_claim(item: pb.ResourceClaim) -> DeviceClaim:
     allocation = status.allocation
     allocations = tuple(
         Allocation(
-            (sys.intern(text(result.driver)), sys.intern(text(result.pool))),
+            _pool(result.driver, result.pool),
             sys.intern(text(result.device)),
             amounts(result.consumedCapacity) if result.shareID else None,
         )

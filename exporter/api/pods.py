@@ -76,20 +76,6 @@ def _controller(meta: pb.PodMeta, namespace: str) -> Workload | None:
     return None
 
 
-def _own_standing(pod: pb.Pod) -> Standing:
-    """The claims that were made for a pod are kept out of its constraints, which its replicas share."""
-    status = pod.status
-    made = tuple(
-        (sys.intern(text(entry.name)), text(entry.resourceClaimName))
-        for entry in status.resourceClaimStatuses
-    )
-    names = [*(claim for _, claim in made), text(status.extendedResourceClaimStatus.resourceClaimName)]
-    status.ClearField("resourceClaimStatuses")
-    status.ClearField("extendedResourceClaimStatus")
-    shared = _standings[pod.SerializeToString()]
-    return shared._replace(device_claims=(*shared.device_claims, *filter(None, names)), made_claims=made)
-
-
 def _standing(data: bytes) -> Standing:
     pod = parse(pb.Pod, data)
     meta, spec = pod.metadata, pod.spec
@@ -140,9 +126,23 @@ def _record(pod: pb.Pod) -> PodRecord:
     if not _has_host_ports(spec):
         spec.ClearField("containers")
         spec.ClearField("initContainers")
-    if status.resourceClaimStatuses or status.HasField("extendedResourceClaimStatus"):
-        return PodRecord(size, _own_standing(pod))
     return PodRecord(size, _standings[pod.SerializeToString()])
+
+
+def _with_own_claims(pod: pb.Pod) -> PodRecord:
+    """But for the claims that were made for it, such a pod is like its replicas."""
+    status = pod.status
+    made = tuple(
+        (sys.intern(text(entry.name)), text(entry.resourceClaimName))
+        for entry in status.resourceClaimStatuses
+    )
+    names = [*(claim for _, claim in made), text(status.extendedResourceClaimStatus.resourceClaimName)]
+    status.ClearField("resourceClaimStatuses")
+    status.ClearField("extendedResourceClaimStatus")
+    data = pod.SerializeToString()
+    size, shared = _records.get(data) or _records.keep(data, _record(pod))
+    claims = (*shared.device_claims, *filter(None, names))
+    return PodRecord(size, shared._replace(device_claims=claims, made_claims=made))
 
 
 def decode_pod(pod: pb.Pod) -> Placed | None:
@@ -160,8 +160,11 @@ def decode_pod(pod: pb.Pod) -> Placed | None:
     data = pod.SerializeToString()
     record = _records.get(data)
     if record is None:
-        if pod.status.phase in FINISHED_PHASES:
+        status = pod.status
+        if status.phase in FINISHED_PHASES:
             return None
+        if status.resourceClaimStatuses or status.HasField("extendedResourceClaimStatus"):
+            return node, _with_own_claims(pod)
         record = _records.keep(data, _record(pod))
     return node, record
 

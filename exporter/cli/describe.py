@@ -178,8 +178,9 @@ def _devices(account: Account) -> list[dict[str, Any]]:
     if account.devices is None:
         return []
     users, listed = users_by_claim(account.pods), []
+    claims_on = account.devices.holders()
     for unit in account.devices.stock.units:
-        claims = account.devices.holders.get(unit.id, [])
+        claims = claims_on.get(unit.id, [])
         listed.append(
             {
                 "driver": unit.pool[0],

@@ -13,6 +13,7 @@ from exporter.auth.kubeconfig import find_target
 from exporter.live.once import Reader
 from testbed.binaries import NEWEST, OLDEST
 from testbed.control_plane import MINIMAL, READER, ControlPlane, path_of
+from testbed.processes import eventually
 from testbed.scheduler import Scheduler
 from tests.awkward import SEED
 from tests.devices import PREFIX, VERSION, asking, claim, claiming, device_class, resource_slice
@@ -142,14 +143,8 @@ def test_the_scheduler_binds_exactly_as_many_as_fit(gated, serve, start, extende
                 {tags["shape"]: n for tags, n in scrape.series("headroom_pool_fits")} == fits
             )
         )
-        new = [(name, f"{name}-{wave}{number}") for name in names for number in range(fits[name] + 1)]
-        if extended:
-            plane.create_all(
-                pod(label, containers=[container("app", None, {resources[name]: "1"})]) for name, label in new
-            )
-        else:
-            plane.create_all(claim(label, name) for name, label in new)
-            plane.create_all(claiming(label, None, label) for _, label in new)
+        for number in range(max(fits.values()) + 1):
+            offer(plane, {name: resources[name] for name in names if number <= fits[name]}, f"{wave}{number}")
         pods = settled(plane)
         bound = Counter(
             item["metadata"]["name"].partition(f"-{wave}")[0] for item in pods if "nodeName" in item["spec"]
@@ -163,6 +158,23 @@ def test_the_scheduler_binds_exactly_as_many_as_fit(gated, serve, start, extende
         churn(rng, plane, pods)
     print(dict(totals))
     assert min(totals.values()) > WORLDS / 2
+
+
+def offer(plane, resources, suffix):
+    """One pod for each world, and only one: in a burst 1.34.3 can allocate a device twice.
+
+    That is the race of kubernetes/kubernetes#136269.
+    """
+    labels = {f"{name}-{suffix}": name for name in resources}
+    if all(resource.startswith(PREFIX) for resource in resources.values()):
+        plane.create_all(claim(label, name) for label, name in labels.items())
+        plane.create_all(claiming(label, None, label) for label in labels)
+    else:
+        plane.create_all(
+            pod(label, containers=[container("app", None, {resources[name]: "1"})])
+            for label, name in labels.items()
+        )
+    eventually(lambda: all("conditions" in item["status"] for item in plane.items("/api/v1/pods")), every=0.2)
 
 
 def churn(rng, plane, pods):
