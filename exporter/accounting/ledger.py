@@ -36,6 +36,12 @@ class Statement(NamedTuple):
     objects: Mapping[str, Mapping[str, Any]]  # Of the further kinds that could be read, by resource and key.
     devices: DeviceSummary
     partial: str = ""  # Why pods seem to be missing from a saved cluster, if they do.
+    unread_rules: str = ""  # What is wrong with a saved pod's scheduling rules, if anything.
+
+    @property
+    def doubts(self) -> list[str]:
+        """Sentences that keep any placement from being sure."""
+        return [doubt for doubt in (self.partial, self.unread_rules) if doubt]
 
 
 class Ledger:
@@ -43,6 +49,7 @@ class Ledger:
         self.tables: dict[str, Any] = {"nodes": Table(), "pods": PodTable()}  # By resource.
         self.server_version: str | None = None
         self.partial = ""
+        self.unread_rules = ""
         self._rule = Resize.PER_CONTAINER
         self._accounts: dict[str, Account] = {}
         self._pending = {state: Waiting({}, {}) for state in Pending}
@@ -154,4 +161,5 @@ class Ledger:
             objects=self._objects,
             devices=self._devices.summary(),
             partial=self.partial,
+            unread_rules=self.unread_rules,
         )

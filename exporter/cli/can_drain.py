@@ -118,7 +118,7 @@ class CanDrain(PoolReport):
 
 def _answer(cluster: Cluster, names: Sequence[str], *, each: bool) -> _Answer:
     losses, nodes = Losses(cluster), cluster.index.nodes
-    doubts = [cluster.statement.partial] if cluster.statement.partial else []
+    doubts = cluster.statement.doubts
     if BUDGETS.resource not in cluster.statement.objects:
         doubts.append("Disruption budgets could not be read, so they were not checked.")
     verdicts: dict[str, Verdict] = {}

@@ -39,7 +39,7 @@ def report_manifests(
     cluster = cluster_of(statement, [manifest.constraints for manifest in manifests])
     fits = Fitting(cluster, manifests, cluster.index.named(usable)).answer()
     doubts = [f"{name} has a pod template, but its kind is not modelled." for name in files.unmodelled]
-    doubts += [statement.partial] if statement.partial else []
+    doubts += statement.doubts
     verdict = worst_of([*(fit.verdict for fit in fits), Verdict.MAYBE if doubts else Verdict.YES])
     why = [f"{fit.workload} {predicate}." for fit in fits for predicate in fit.why] + doubts
     if as_json:

@@ -78,8 +78,8 @@ class Nodes(PoolReport):
         NodesTable(screen, resources, stranded, usage.nodes, wide=self.output == "wide").print(groups)
         if any(pending.values()):
             screen.paragraph(_pending_line(pending), YELLOW if pending["unschedulable"] else "")
-        if statement.partial:
-            screen.paragraph(statement.partial, YELLOW)
+        for doubt in statement.doubts:
+            screen.paragraph(doubt, YELLOW)
         return 0
 
 

@@ -35,9 +35,7 @@ class Pending(Report):
         statement = self.statement([*PLACING, CLAIM_TEMPLATES])
         diagnoses = diagnose(cluster_of(statement), self.namespace)
         diagnoses.sort(key=lambda diagnosis: list(_STYLES).index(diagnosis.state))
-        notes = notes_on(statement, PLACING, saved=bool(self.files)) + (
-            [statement.partial] if statement.partial else []
-        )
+        notes = notes_on(statement, PLACING, saved=bool(self.files)) + statement.doubts
         if self.output == "json":
             print_json({"workloads": list(map(_as_json, diagnoses)), "notes": notes})
             return 0

@@ -14,7 +14,7 @@ from exporter.placement.losses import Losses
 from exporter.placement.steps import Steps
 from exporter.placement.stranding import Stranded, by_node, by_zone
 
-_SHARE_OF_A_CORE = 0.03
+_SHARE_OF_A_CORE = 0.02
 _SLICE_SECONDS = 0.003
 _POLL_SECONDS = 0.2
 

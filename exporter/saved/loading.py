@@ -21,6 +21,7 @@ from exporter.api.messages import key_of
 from exporter.errors import UserError
 from exporter.saved.documents import Found, NotAnObjectError, find_objects
 from exporter.saved.folders import data_files, is_named_for, starts_as
+from exporter.saved.salvage import without_bad_field
 
 OnProgress = Callable[[dict[str, int]], None]
 
@@ -72,9 +73,21 @@ class _Loader:
     def _add(self, kind: Kind, found: Found) -> None:
         self._added += 1
         self.has_essentials |= kind.required
-        self.ledger.tables[kind.resource].put(*decode_found(kind, found, self._labelling))
+        self.ledger.tables[kind.resource].put(*self._decode(kind, found))
         if kind.name == "Node" and not self._nodes_were_served:
             self._nodes_were_served = bool(to_message(kind.message, found.raw).metadata.resourceVersion)
+
+    def _decode(self, kind: Kind, found: Found) -> tuple[str, Any]:
+        try:
+            return decode_found(kind, found, self._labelling)
+        except ValueError as error:
+            rest = without_bad_field(found.raw, error) if kind.name == "Pod" else None
+            if rest is None:
+                raise
+            self.ledger.unread_rules = self.ledger.unread_rules or (
+                f"A field of the saved Pod {found.name} is left out: {error}."
+            )
+            return self._decode(kind, found._replace(raw=rest))
 
     def lacks_device_classes(self) -> bool:
         """Pods that claim devices show that the cluster has classes, which were not saved."""

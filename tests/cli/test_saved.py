@@ -14,7 +14,7 @@ from exporter.saved import text
 from testbed.binaries import binary
 from testbed.control_plane import ADMIN
 from testbed.processes import ROOT, output
-from tests.objects import api_object, as_list, headroom, ledger_of_files, node, owned, pod, refusal
+from tests.objects import api_object, as_list, container, headroom, ledger_of_files, node, owned, pod, refusal
 
 NODES = json.dumps(as_list(node("a"), node("b")))
 PODS = json.dumps(as_list(owned(pod("p", "a", "3"))))
@@ -102,6 +102,27 @@ def test_what_is_left_out_is_said():
     assert done.returncode == 0
     assert "2 pods are bound to nodes that the saved cluster lacks" in done.stderr
     assert "persistentvolumes are left out" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("field", "mistake"),
+    [
+        ("spec.tolerations", {"tolerations": {}}),
+        ("spec.tolerations[0].value", {"tolerations": [{"key": "a", "value": True}]}),
+        ("spec.nodeSelector", {"nodeSelector": ["gpu"], "affinity": [], "volumes": ["data"]}),
+        ("spec.volumes[0]", {"volumes": [{"persistentVolumeClaim": "data"}]}),
+        ("spec.containers[0].ports", {"containers": [container("app", {"cpu": "3"}, ports=[80])]}),
+    ],
+)
+def test_a_mistake_in_a_pods_rules_spoils_no_total_and_allows_no_yes(field, mistake):
+    typed = owned(pod("p", "a", "3"))
+    typed["spec"] |= mistake
+    saved = (NODES + json.dumps(typed)).encode()
+    assert ledger_of_files(saved).statement().accounts["a"].requests["cpu"] == 3000
+    assert headroom("fit", "cpu=1", "--count=1", "--from-file", "-", stdin=saved).returncode == 0
+    drained = headroom("can-drain", "a", "-ojson", "--from-file", "-", stdin=saved)
+    assert drained.returncode == 3
+    assert f"Pod default/p is left out: {field}" in json.loads(drained.stdout)["why"][0]
 
 
 def test_only_finished_pods():
