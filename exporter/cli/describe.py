@@ -181,17 +181,14 @@ def _devices(account: Account) -> list[dict[str, Any]]:
     claims_on = account.devices.holders()
     for unit in account.devices.stock.units:
         claims = claims_on.get(unit.id, [])
+        idle_state = "free" if account.devices.stock.can_take(unit) else "unavailable"
         listed.append(
             {
                 "driver": unit.pool[0],
                 "pool": unit.pool[1],
                 "name": unit.device.name,
                 "classes": sorted(unit.classes - account.catalogue.withheld.keys()),
-                "state": "used"
-                if claims
-                else "free"
-                if account.devices.stock.can_take(unit)
-                else "unavailable",
+                "state": "used" if claims else idle_state,
                 "claims": claims,
                 "pods": [key for claim in claims for key in users.get(claim, ())],
             }

@@ -12,13 +12,14 @@ from exporter.cli.reports import Report
 from exporter.cli.terminal import DIM, GREEN, RED, YELLOW, Cell, Row, Screen, print_json
 from exporter.placement.pending import FITS, Diagnosis, diagnose
 
+# Worst first.
 _STYLES = {
     "unschedulable": RED,
     "uncertain": YELLOW,
     FITS: GREEN,
     "gated": DIM,
     "low_priority": DIM,
-}  # Worst first.
+}
 _PLAIN = {FITS: "it fits now", "gated": "it waits for its scheduling gates"}
 
 
