@@ -8,7 +8,9 @@ import statistics
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from threading import Event
+from typing import NamedTuple
 
 from isal import igzip
 
@@ -75,31 +77,41 @@ def _arrivals(plane: ControlPlane, node: str) -> Iterator[dict[str, float]]:
                 stream.shutdown(socket.SHUT_RDWR)
 
 
-def _write_and_see(plane: ControlPlane, exporter: Exporter, number: int) -> tuple[float, float]:
-    """When the API answered the write, and when a whole scrape that shows it had been received."""
+class _Write(NamedTuple):
+    answered: float  # When the API did.
+    seen: float  # When a whole scrape that shows it had been received.
+    queued: float  # For how long in between the exporter had work and no core, which the server also needs.
+
+
+def _seconds_queued(exporter: Exporter) -> float:
+    return int(Path(f"/proc/{exporter.popen.pid}/schedstat").read_text().split()[1]) / 1e9
+
+
+def _write_and_see(plane: ControlPlane, exporter: Exporter, number: int) -> _Write:
     spec = {"nodeName": "latency", "containers": [{"name": "app", "image": "app"}]}
     plane.create({"kind": "Pod", "apiVersion": "v1", "metadata": {"name": f"p{number}"}, "spec": spec})
-    written = time.monotonic()
+    written, queued = time.monotonic(), _seconds_queued(exporter)
     line = b'headroom_node_requests{node="latency",pool="unpooled",resource="pods"} %d.0\n' % number
     while True:
-        body, received = exporter.gzipped().body, time.monotonic()
+        body = exporter.gzipped().body
+        write = _Write(written, time.monotonic(), _seconds_queued(exporter) - queued)
         if line in _up_to(body, b"# HELP headroom_node_daemon_requests"):
-            return written, received
+            return write
 
 
 def measure_latency(plane: ControlPlane, load: Load) -> Figures:
     """Under churn: during the first placement pass, and then after it."""
     node: Object = {"kind": "Node", "apiVersion": "v1", "metadata": {"name": "latency"}}
     plane.create(node)
-    phases: dict[str, dict[str, tuple[float, float]]] = {"in_pass": {}, "after_pass": {}}
+    phases: dict[str, dict[str, _Write]] = {"in_pass": {}, "after_pass": {}}
     with load.churn(), _arrivals(plane, "latency") as arrivals, our_exporter(plane.kubeconfig()) as exporter:
         exporter.wait_for(exporter.ready, seconds=900)
-        exporter.gzipped()
-        exporter.gzipped()  # It catches up with what came during the first.
         number = 0
         for phase, writes in phases.items():
             if phase == "after_pass":
                 exporter.wait_for(lambda: has_passed(exporter), seconds=900, every=1)
+            exporter.gzipped()
+            exporter.gzipped()  # It catches up with what came during the first.
             for _ in range(_WRITES):
                 number += 1
                 writes[f"p{number}"] = _write_and_see(plane, exporter, number)
@@ -109,11 +121,15 @@ def measure_latency(plane: ControlPlane, load: Load) -> Figures:
     plane.delete(node)
     figures: Figures = {}
     for phase, writes in phases.items():
-        told = {name: min(max(arrivals[name], written), seen) for name, (written, seen) in writes.items()}
+        told = {name: min(max(arrivals[name], written), seen) for name, (written, seen, _) in writes.items()}
         for part, delays in (
-            ("whole", [seen - written for written, seen in writes.values()]),
-            ("server", [told[name] - written for name, (written, _) in writes.items()]),
-            ("ours", [seen - told[name] for name, (_, seen) in writes.items()]),
+            ("whole", [write.seen - write.answered for write in writes.values()]),
+            ("server", [told[name] - write.answered for name, write in writes.items()]),
+            ("ours", [write.seen - told[name] for name, write in writes.items()]),
+            (
+                "ours_less_queueing",
+                [write.seen - told[name] - write.queued for name, write in writes.items()],
+            ),
         ):
             percentiles = statistics.quantiles(delays, n=100, method="inclusive")
             figures |= {f"write_{phase}_{part}_p{n}_ms": percentiles[n - 1] * 1000 for n in (50, 99)}

@@ -1,6 +1,7 @@
 """Arithmetic on amounts by resource."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TypeVar
 
 from exporter.accounting.quantity import Amounts
@@ -34,3 +35,13 @@ def shifted(amounts: Amounts, by: Amounts, sign: int) -> Amounts:
 
 def left(offered: Amounts, booked: Amounts) -> Amounts:
     return {name: max(0, value - booked.get(name, 0)) for name, value in offered.items()}
+
+
+def shared(amounts: Amounts) -> Amounts:
+    """An equal one that was seen lately, if there is one. Thousands of nodes have the same few."""
+    return _shared(*amounts.items())
+
+
+@lru_cache(maxsize=1024)
+def _shared(*items: tuple[str, int]) -> Amounts:
+    return dict(items)

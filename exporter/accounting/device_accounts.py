@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from typing import NamedTuple
 
+from exporter.accounting.amounts import shared
 from exporter.accounting.device_ledger import Catalogue, NodeDevices
 from exporter.accounting.devices import CLASS_PREFIX, DeviceClaim
 from exporter.accounting.nodes import Node
@@ -56,8 +56,8 @@ def with_devices(
     more = {name: stock.available(name, node.allocatable.get(PODS, 0)) for name in set(served.values())}
     offered = {resource: count for resource, name in served.items() if (count := used[resource] + more[name])}
     node = node._replace(
-        capacity={**node.capacity, **{resource: present[name] for resource, name in served.items()}},
-        allocatable={**node.allocatable, **offered},
+        capacity=shared({**node.capacity, **{resource: present[name] for resource, name in served.items()}}),
+        allocatable=shared({**node.allocatable, **offered}),
         dynamic=tuple(served),
     )
     return WithDevices(
@@ -65,20 +65,12 @@ def with_devices(
     )
 
 
-@lru_cache(maxsize=1024)
-def _shared(*items: tuple[str, int]) -> Amounts:
-    return dict(items)
-
-
 def _holding(pod: PodRecord, served: Mapping[str, str], held: Amounts) -> PodRecord:
     size = pod.footprint
     if not held and served.keys().isdisjoint(size.requests):
         return pod
     requests, limits = (
-        _shared(
-            *(item for item in amounts.items() if item[0] not in served and item[0] not in held),
-            *held.items(),
-        )
+        shared({**{name: amount for name, amount in amounts.items() if name not in served}, **held})
         for amounts in (size.requests, size.limits)
     )
     return PodRecord(size._replace(requests=requests, limits=limits), pod.standing)

@@ -74,7 +74,14 @@ def _unbounded(pod: Pod, each: Sequence[Resources], level: Resources) -> Unbound
     return _shared(tuple(resources), tuple(containers))
 
 
-_shared = lru_cache(maxsize=1024)(Unbounded)
+@lru_cache(maxsize=1024)
+def _shared(resources: tuple[str, ...], containers: tuple[tuple[str, ...], ...]) -> Unbounded:
+    return Unbounded(_one_copy(resources), tuple(map(_one_copy, containers)))
+
+
+@lru_cache(maxsize=1024)
+def _one_copy(names: tuple[str, ...]) -> tuple[str, ...]:
+    return names
 
 
 def qos_class(pod: Pod) -> str:

@@ -1,5 +1,6 @@
 """From a Node object to what the ledger keeps."""
 
+from exporter.accounting.amounts import shared
 from exporter.accounting.nodes import Labelling, Node, make_node
 from exporter.accounting.quantity import to_units
 from exporter.accounting.taints import Taint
@@ -14,8 +15,8 @@ def decode_node(node: pb.Node, labelling: Labelling) -> Node:
         name=text(meta.name),
         labelling=labelling,
         labels=labels_of(meta.labels[:]),
-        capacity=to_units(amounts(status.capacity)),
-        allocatable=to_units(amounts(status.allocatable)),
+        capacity=shared(to_units(amounts(status.capacity))),
+        allocatable=shared(to_units(amounts(status.allocatable))),
         kubelet_version=text(info.kubeletVersion),
         operating_system=text(info.operatingSystem),
         swap=max(0, info.swap.capacity) if info.swap.HasField("capacity") else None,

@@ -2,6 +2,8 @@
 
 import sys
 
+from exporter.accounting.amounts import shared
+from exporter.accounting.quantity import Amounts
 from exporter.api import schema_pb2 as pb
 from exporter.api.constraints import node_terms_of, storage_class_of
 from exporter.api.messages import labels_of, parse, text
@@ -57,7 +59,7 @@ def decode_claim(claim: pb.PersistentVolumeClaim) -> Claim:
     )
 
 
-def decode_csi_node(node: pb.CSINode) -> dict[str, int]:
+def decode_csi_node(node: pb.CSINode) -> Amounts:
     """The attach limit of each driver that has one."""
     limited = [driver for driver in node.spec.drivers[:] if driver.allocatable.HasField("count")]
-    return {sys.intern(text(driver.name)): driver.allocatable.count for driver in limited}
+    return shared({text(driver.name): driver.allocatable.count for driver in limited})

@@ -15,7 +15,7 @@ from exporter.placement.steps import Steps
 from exporter.placement.stranding import Stranded, by_node, by_zone
 
 _SHARE_OF_A_CORE = 0.02
-_SLICE_SECONDS = 0.003
+_SLICE_SECONDS = 0.002
 _POLL_SECONDS = 0.2
 
 

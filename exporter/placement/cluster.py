@@ -1,7 +1,9 @@
 """A statement made ready for questions."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from statistics import fmean
+from typing import Any
 
 from exporter.accounting.amounts import total
 from exporter.accounting.ledger import Statement
@@ -32,7 +34,7 @@ class Cluster:
         self._typical: dict[str, float] = {}  # By resource, the mean over the nodes that have it.
         self._decode = decode
         self._constraints: dict[bytes, Constraints] = {}
-        self._rules: dict[tuple[object, ...], Rules] = {}
+        self._rules: defaultdict[tuple[object, ...], dict[int, Rules]] = defaultdict(dict)  # By situation.
 
     def prepare(self, newcomers: Iterable[Constraints] = ()) -> Steps[None]:
         """Call this once, before any question. `newcomers` are the pods in manifests."""
@@ -59,7 +61,8 @@ class Cluster:
         """Freeing it all at once would hold a server up for over a tenth of a second."""
         self.scene.forget()
         yield from self.root.dismantle()
-        for cache in (self._rules, self._constraints):
+        caches: list[dict[Any, Any]] = [*self._rules.values(), self._constraints]
+        for cache in caches:
             while cache:
                 cache.popitem()
                 yield
@@ -119,11 +122,11 @@ class Cluster:
         entries, gist = constraints.device_claims, None
         if made := record.standing.made_claims:
             entries, gist = devices.own_claims(self.scene, constraints, dict(made), is_bound=home is not None)
-        alike = id(constraints), os, extended, home is not None, gist
-        rules = self._rules.get(alike)
+        by_constraints = self._rules[os, extended, home is not None, gist]
+        rules = by_constraints.get(id(constraints))
         if rules is None:
             situation = Situation(os, extended, entries, is_bound=home is not None)
-            rules = self._rules[alike] = Rules(self.scene, constraints, situation)
+            rules = by_constraints[id(constraints)] = Rules(self.scene, constraints, situation)
         claims = record.standing.device_claims
         held = devices.held_by(self.scene, constraints, claims) if claims and home is not None else ()
         return Pod(

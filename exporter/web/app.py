@@ -112,7 +112,8 @@ async def _send(request: web.Request, gzipped: bytes) -> web.StreamResponse:
         for piece in _pieces(gzipped, unzip=not zipped) if request.method == "GET" else ():
             async with asyncio.timeout(STALL_SECONDS):
                 await response.write(piece)
-            await asyncio.sleep(0)
+            if not zipped:  # Unzipping is long work. Else each turn given away would only delay the scrape.
+                await asyncio.sleep(0)
     except (TimeoutError, ConnectionError):
         if request.transport:
             request.transport.abort()
