@@ -1,9 +1,11 @@
-"""A cache of decoded byte strings, bounded by size and not by count, since the cluster sets their size."""
+"""Small caches. Those of byte strings are bounded by size and not by count, since the cluster sets that."""
 
-from collections.abc import Callable
-from typing import Generic, TypeVar
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from typing import Generic, TypeVar, cast
 
 V = TypeVar("V")
+H = TypeVar("H", bound=Hashable)
 
 _ENTRY_BYTES = 500  # Roughly what a value and its slot cost on top of the key.
 
@@ -37,3 +39,13 @@ class Memo(Cache[V]):
 
     def __missing__(self, key: bytes) -> V:
         return self.keep(key, self._compute(key))
+
+
+def one_copy(value: H) -> H:
+    """An equal value that was seen lately, if there is one, so that thousands need not be kept."""
+    return cast(H, _first_seen(value))
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _first_seen(value: Hashable) -> Hashable:
+    return value

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from exporter.accounting.amounts import left, shifted, total
-from exporter.accounting.device_accounts import with_devices
+from exporter.accounting.device_accounts import as_served, with_devices
 from exporter.accounting.device_ledger import Catalogue, NodeDevices
 from exporter.accounting.footprint import BOUNDABLE
 from exporter.accounting.nodes import Node
@@ -12,14 +12,14 @@ from exporter.accounting.quantity import MEMORY, STANDARD, Amounts, in_order, is
 from exporter.accounting.records import PodRecord
 from exporter.accounting.sums import NO_SUMS, Sums, Turnover, adjusted, counts_alike, turnover
 
-_NONE_IDLE: Mapping[str, Amounts] = {}
+_NO_DEVICES: Mapping[str, Amounts] = {}
 
 
 class Account(NamedTuple):
     node: Node
-    pods: Mapping[str, PodRecord]  # By `namespace/name`.
-    as_asked: Mapping[str, PodRecord]  # The same, before the devices that they hold replace those asked for.
+    as_asked: Mapping[str, PodRecord]  # Its pods by `namespace/name`, with the devices that they ask for.
     devices: NodeDevices | None
+    held_devices: Mapping[str, Amounts]  # By pod.
     idle_devices: Mapping[str, Amounts]  # By namespace: held by claims that no pod here uses.
     catalogue: Catalogue
     nominees: Mapping[str, PodRecord]  # Pending pods for which room is held here.
@@ -34,6 +34,11 @@ class Account(NamedTuple):
     movable: Amounts  # The requests that would need a new home if the node were lost.
     swap_eligible_pods: int
     swap_allowance: int | None  # None on a node with no swap.
+
+    @property
+    def pods(self) -> Mapping[str, PodRecord]:
+        """With the devices that they hold."""
+        return as_served(self.as_asked, self.node, self.held_devices)
 
     @property
     def unbounded_pods(self) -> Amounts:
@@ -73,9 +78,10 @@ def make_account(
     old: Account | None,
 ) -> tuple[Account, Turnover]:
     """With the pods that must be counted in and out to get from the node's `old` account to this one."""
-    pods, idle = as_asked, _NONE_IDLE
+    in_use = idle = _NO_DEVICES
     if devices:
-        node, pods, idle = with_devices(node, as_asked, devices, catalogue)
+        node, in_use, idle = with_devices(node, as_asked, devices, catalogue)
+    pods = as_served(as_asked, node, in_use)
     if old and counts_alike(old.node, node):
         change = turnover(old.pods, pods)
         sums = adjusted(adjusted(old.sums, change.came, node, 1), change.went, node, -1)
@@ -91,9 +97,9 @@ def make_account(
     held = total([size.requests for size, standing in nominees.values() if not standing.yields])
     account = Account(
         node=node,
-        pods=pods,
         as_asked=as_asked,
         devices=devices,
+        held_devices=in_use,
         idle_devices=idle,
         catalogue=catalogue,
         nominees=nominees,

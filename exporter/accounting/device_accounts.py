@@ -1,7 +1,7 @@
 """Devices as resources of a node, of the pods that hold them, and of the pods that wait for them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from exporter.accounting.amounts import shared
@@ -14,7 +14,7 @@ from exporter.accounting.records import PodRecord
 
 class WithDevices(NamedTuple):
     node: Node
-    pods: Mapping[str, PodRecord]
+    held: Mapping[str, Amounts]  # By pod.
     idle: Mapping[str, Amounts]  # By namespace, the devices of claims that no pod here uses.
 
 
@@ -30,7 +30,7 @@ def users_by_claim(pods: Mapping[str, PodRecord]) -> dict[str, list[str]]:
 def with_devices(
     node: Node, pods: Mapping[str, PodRecord], devices: NodeDevices, catalogue: Catalogue
 ) -> WithDevices:
-    """A device counts once, for the first pod that holds it. A container's request for it is left out."""
+    """A device counts once, for the first pod that holds it."""
     stock = devices.stock
     present = Counter(name for unit in stock.units for name in unit.classes)
     served = {
@@ -60,17 +60,24 @@ def with_devices(
         allocatable=shared({**node.allocatable, **offered}),
         dynamic=tuple(served),
     )
-    return WithDevices(
-        node, {key: _holding(pod, served, by_pod.get(key, {})) for key, pod in pods.items()}, idle
-    )
+    return WithDevices(node, {key: shared(held) for key, held in by_pod.items()}, idle)
 
 
-def _holding(pod: PodRecord, served: Mapping[str, str], held: Amounts) -> PodRecord:
+def as_served(
+    pods: Mapping[str, PodRecord], node: Node, held: Mapping[str, Amounts]
+) -> Mapping[str, PodRecord]:
+    """The devices that the pods hold take the place of their containers' requests for them."""
+    if not node.dynamic:
+        return pods
+    return {key: _holding(pod, node.dynamic, held.get(key, {})) for key, pod in pods.items()}
+
+
+def _holding(pod: PodRecord, served: Sequence[str], held: Amounts) -> PodRecord:
     size = pod.footprint
-    if not held and served.keys().isdisjoint(size.requests):
+    if not held and size.requests.keys().isdisjoint(served):
         return pod
     requests, limits = (
-        shared({**{name: amount for name, amount in amounts.items() if name not in served}, **held})
+        {**{name: amount for name, amount in amounts.items() if name not in served}, **held}
         for amounts in (size.requests, size.limits)
     )
     return PodRecord(size._replace(requests=requests, limits=limits), pod.standing)

@@ -13,6 +13,7 @@ from exporter.accounting.devices import (
     TaintRule,
 )
 from exporter.accounting.stock import Stock, Unit
+from exporter.memo import one_copy
 
 
 class DevicePool(NamedTuple):
@@ -49,11 +50,10 @@ def read_pool(
                     its_classes.add(name)
         except SelectorError as error:
             failures[name] = str(error)
-    shared: dict[frozenset[str], frozenset[str]] = {}
     units = []
     for device, names in zip(devices, map(frozenset, members), strict=True):
         barred = device.tainted or any(rule.bars(pool, device.name) for rule in taint_rules)
-        units.append(Unit(pool, device, shared.setdefault(names, names), is_usable and not barred))
+        units.append(Unit(pool, device, one_copy(names), is_usable and not barred))
     return DevicePool(current, units, [sole_node(device.reach) for device in devices], failures)
 
 

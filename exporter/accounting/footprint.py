@@ -16,6 +16,7 @@ from exporter.accounting.pods import (
 )
 from exporter.accounting.quantity import CPU, MEMORY, PODS, STORAGE, Amounts, to_units, whole_units
 from exporter.accounting.versions import Resize
+from exporter.memo import one_copy
 
 BOUNDABLE = (CPU, MEMORY, STORAGE)
 GUARANTEED, BURSTABLE, BEST_EFFORT = "Guaranteed", "Burstable", "BestEffort"
@@ -76,12 +77,7 @@ def _unbounded(pod: Pod, each: Sequence[Resources], level: Resources) -> Unbound
 
 @lru_cache(maxsize=1024)
 def _shared(resources: tuple[str, ...], containers: tuple[tuple[str, ...], ...]) -> Unbounded:
-    return Unbounded(_one_copy(resources), tuple(map(_one_copy, containers)))
-
-
-@lru_cache(maxsize=1024)
-def _one_copy(names: tuple[str, ...]) -> tuple[str, ...]:
-    return names
+    return Unbounded(one_copy(resources), tuple(map(one_copy, containers)))
 
 
 def qos_class(pod: Pod) -> str:

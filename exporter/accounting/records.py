@@ -30,7 +30,7 @@ class Standing(NamedTuple):
     nominated: str  # The node on which the scheduler is making room for it, if any.
     device_claims: tuple[str, ...]  # The names of its ResourceClaims.
     constraints: bytes  # Its labels and scheduling rules, left undecoded until placement asks.
-    made_claims: tuple[tuple[str, str], ...] = ()  # Each entry of its spec, and the claim made for it.
+    made_for: tuple[str, ...] = ()  # The entries of its spec for which the first of those claims were made.
 
 
 def make_standing(

@@ -8,6 +8,8 @@ from exporter.accounting.quantity import Amounts
 
 DeviceId = tuple[PoolId, str]
 
+_WHOLE = (None,)  # One copy for the usual hold.
+
 
 class Unit(NamedTuple):
     """A device of a pool's current generation."""
@@ -70,7 +72,8 @@ class Stock:
     def _hold(self, unit: Unit, share: Amounts | None) -> None:
         if not self.is_used(unit):
             self._draw(unit, 1)
-        self._holds[unit.id] = (*self._holds.get(unit.id, ()), share)
+        holds = (*self._holds.get(unit.id, ()), share)
+        self._holds[unit.id] = _WHOLE if holds == _WHOLE else holds
 
     def release(self, allocation: Allocation) -> None:
         for unit in self.units:

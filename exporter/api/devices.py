@@ -18,6 +18,7 @@ from exporter.accounting.devices import (
     TaintRule,
     Wanted,
 )
+from exporter.accounting.selectors import NodeTerm, Requirement
 from exporter.accounting.taints import Taint
 from exporter.api import schema_pb2 as pb
 from exporter.api.constraints import node_terms_of
@@ -40,7 +41,7 @@ def _repels(taint: pb.Taint) -> bool:
 
 def _reach(holder: pb.ResourceSlice.Spec | pb.Device) -> Reach:
     if holder.nodeName:
-        return text(holder.nodeName)
+        return sys.intern(text(holder.nodeName))
     return node_terms_of(holder.nodeSelector) if holder.HasField("nodeSelector") else None
 
 
@@ -125,7 +126,15 @@ def _wanted(data: bytes) -> Wanted:
 
 
 _wants = Memo(_wanted, max_bytes=2**20)
-_node_terms = Memo(lambda data: node_terms_of(parse(pb.NodeSelector, data)), max_bytes=2**20)
+
+
+def _allocated_reach(allocation: pb.ResourceClaim.Allocation) -> Reach:
+    if not allocation.HasField("nodeSelector"):
+        return None
+    match terms := node_terms_of(allocation.nodeSelector):
+        case [NodeTerm((), [Requirement("metadata.name", "In", [name])])]:  # As for any device in a node.
+            return sys.intern(name)
+    return terms
 
 
 def decode_device_claim(item: pb.ResourceClaim) -> DeviceClaim:
@@ -140,11 +149,7 @@ def decode_device_claim(item: pb.ResourceClaim) -> DeviceClaim:
         for result in allocation.devices.results[:]
         if not result.adminAccess
     )
-    reach = (
-        _node_terms[allocation.nodeSelector.SerializeToString()]
-        if allocation.HasField("nodeSelector")
-        else None
-    )
+    reach = _allocated_reach(allocation)
     return DeviceClaim(
         _wants[item.spec], status.HasField("allocation"), allocations, reach, len(status.reservedFor)
     )

@@ -10,7 +10,7 @@ from exporter.accounting.tables import Placed
 from exporter.accounting.workloads import Workload, controlled_by
 from exporter.api import schema_pb2 as pb
 from exporter.api.messages import amounts, parse, requirements, text
-from exporter.memo import Cache, Memo
+from exporter.memo import Cache, Memo, one_copy
 
 FINISHED_PHASES = ("Succeeded", "Failed")
 TEMPLATE_HASH = "pod-template-hash"
@@ -132,17 +132,15 @@ def _record(pod: pb.Pod) -> PodRecord:
 def _with_own_claims(pod: pb.Pod) -> PodRecord:
     """But for the claims that were made for it, such a pod is like its replicas."""
     status = pod.status
-    made = tuple(
-        (sys.intern(text(entry.name)), text(entry.resourceClaimName))
-        for entry in status.resourceClaimStatuses
-    )
-    names = [*(claim for _, claim in made), text(status.extendedResourceClaimStatus.resourceClaimName)]
+    made = {text(entry.name): text(entry.resourceClaimName) for entry in status.resourceClaimStatuses}
+    made = {entry: claim for entry, claim in made.items() if claim}
+    extended = text(status.extendedResourceClaimStatus.resourceClaimName)
     status.ClearField("resourceClaimStatuses")
     status.ClearField("extendedResourceClaimStatus")
     data = pod.SerializeToString()
     size, shared = _records.get(data) or _records.keep(data, _record(pod))
-    claims = (*shared.device_claims, *filter(None, names))
-    return PodRecord(size, shared._replace(device_claims=claims, made_claims=made))
+    claims = (*made.values(), *shared.device_claims, *([extended] if extended else []))
+    return PodRecord(size, shared._replace(device_claims=claims, made_for=one_copy(tuple(made))))
 
 
 def decode_pod(pod: pb.Pod) -> Placed | None:

@@ -120,14 +120,15 @@ class Cluster:
         if not _STANDARD.issuperset(requests):
             extended = tuple((name, requests[name]) for name in requests if is_device(name))
         entries, gist = constraints.device_claims, None
-        if made := record.standing.made_claims:
-            entries, gist = devices.own_claims(self.scene, constraints, dict(made), is_bound=home is not None)
+        claims = record.standing.device_claims
+        if record.standing.made_for:
+            made = dict(zip(record.standing.made_for, claims, strict=False))
+            entries, gist = devices.own_claims(self.scene, constraints, made, is_bound=home is not None)
         by_constraints = self._rules[os, extended, home is not None, gist]
         rules = by_constraints.get(id(constraints))
         if rules is None:
             situation = Situation(os, extended, entries, is_bound=home is not None)
             rules = by_constraints[id(constraints)] = Rules(self.scene, constraints, situation)
-        claims = record.standing.device_claims
         held = devices.held_by(self.scene, constraints, claims) if claims and home is not None else ()
         return Pod(
             key, record, rules, {**requests, **rules.slots} if rules.slots else requests, home, None, held

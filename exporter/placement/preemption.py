@@ -22,7 +22,7 @@ def _with_victims(scene: Scene, priority: int) -> Nodes:
 
 def _lowest_priorities(scene: Scene) -> dict[int | None, Nodes]:
     return grouped(
-        min((pod.standing.priority for pod in account.pods.values()), default=None)
+        min((pod.standing.priority for pod in account.as_asked.values()), default=None)
         for account in scene.accounts
     )
 

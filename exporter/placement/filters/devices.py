@@ -93,8 +93,9 @@ def _asked(scene: Scene, pod: Constraints) -> _Asked:
         if wanted is None:
             findings.append(Doubt(f"needs the device claim {name or template}, which was not found"))
         elif claim and claim.is_allocated and not pod.is_bound:
-            assert not isinstance(claim.reach, str)
-            findings.append(Fixed("its devices are elsewhere", meeting_a_term(scene, claim.reach)))
+            reach = claim.reach
+            near = scene.index.named([reach]) if isinstance(reach, str) else meeting_a_term(scene, reach)
+            findings.append(Fixed("its devices are elsewhere", near))
         elif claim and pod.is_bound and not template and claim.users > 1:
             findings.append(Doubt(f"shares the device claim {name} with other pods, which is not modelled"))
         else:
