@@ -91,7 +91,7 @@ class DeviceLedger:
         self._used: dict[PoolId, dict[str, DeviceClaim]] = {}  # The claims on each pool, by key.
         self._pools: dict[PoolId, DevicePool] = {}
         self._stocks: dict[PoolId, Stock] = {}
-        self._by_home: dict[str | None, set[PoolId]] = {}
+        self._by_home: dict[str | None, list[PoolId]] = {}
         self._unread: set[PoolId] = set()  # Their slices, or what those are judged by, have changed.
         self._uncounted: set[PoolId] = set()  # Their claims have.
 
@@ -163,7 +163,7 @@ class DeviceLedger:
         old_homes = set(self._pools.pop(pool).homes) if pool in self._pools else set()
         self._stocks.pop(pool, None)
         for home in old_homes:
-            self._by_home[home].discard(pool)
+            self._by_home[home].remove(pool)
             if not self._by_home[home]:
                 del self._by_home[home]
         slices = self._slices.get(pool)
@@ -178,8 +178,8 @@ class DeviceLedger:
             cache(partial(_sole_node, nodes)),
             needs_all_slices=self._needs_all_slices,
         )
-        for home in read.homes:
-            self._by_home.setdefault(home, set()).add(pool)
+        for home in set(read.homes):
+            self._by_home.setdefault(home, []).append(pool)
         return old_homes
 
     def _stock_at(self, home: str | None) -> Stock:

@@ -87,7 +87,7 @@ def decode_slice(item: pb.ResourceSlice) -> Slice:
             _device(device, _reach(device) if spec.perDeviceNodeSelection else reach)
             for device in spec.devices[:]
         ),
-        counters=counters,
+        counters=counters or _NO_COUNTERS,
     )
 
 

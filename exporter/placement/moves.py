@@ -34,10 +34,13 @@ def leave(state: State, pod: Pod, node: int) -> None:
 
 def release(state: State, pod: Pod, node: int) -> None:
     """Give back its room and devices. The caller journals its leaving."""
-    if not (pod.record.standing.yields or state.lost >> node & 1):  # The room of such a pod counts already.
+    held = state.taken.pop(pod.key, pod.devices)
+    if state.lost >> node & 1:
+        return
+    if not pod.record.standing.yields:  # The room of such a pod counts already.
         for resource, amount in pod.needs.items():
             state.room[resource].add(node, amount)
-    if held := state.taken.pop(pod.key, pod.devices):
+    if held:
         stock = state.stock(node).copy()
         for allocation in held:
             stock.release(allocation)
