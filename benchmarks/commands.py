@@ -16,7 +16,7 @@ from testbed.control_plane import ADMIN, ControlPlane
 from testbed.headroom import COMMAND
 from testbed.processes import isolated
 
-_KUBECTL_MOST_NODES = 1000
+_LARGE = 1000
 
 
 def _seconds(runs: int, *command: str) -> float:
@@ -40,6 +40,8 @@ def _save(fleet: Fleet, path: Path) -> None:
 
 
 def measure_commands(plane: ControlPlane, fleet: Fleet, runs: int) -> Figures:
+    is_large = len(fleet.node_names) > _LARGE
+    runs = 1 if is_large else runs  # One round takes five minutes at 5,000 nodes.
     saved, node = plane.folder / "cluster.json", fleet.node_names[0]
     _save(fleet, saved)
     figures = {"file_mib": saved.stat().st_size / 2**20}
@@ -60,7 +62,7 @@ def measure_commands(plane: ControlPlane, fleet: Fleet, runs: int) -> Figures:
         for name, report in reports.items():
             figures[f"{name}_{source}_s"] = _seconds(runs, *COMMAND, *report, option)
     saved.unlink()
-    if len(fleet.node_names) > _KUBECTL_MOST_NODES:
+    if is_large:
         return figures
     kubectl = binary("kubectl"), f"--kubeconfig={plane.kubeconfig({'token': ADMIN})}"
     figures["kubectl_describe_s"] = _seconds(runs, *kubectl, "describe", "node", node)
