@@ -156,9 +156,8 @@ def measure_upheaval(plane: ControlPlane, load: Load) -> Figures:
         with _probing(exporter) as while_relisting:
             relisted = False
             while not relisted:
-                load.change_nodes(
-                    0
-                )  # One write. The cache of a cluster that has none could not be listed from.
+                # One write: after an outage, a cache that is behind etcd's version is not listed from.
+                load.change_nodes(0)
                 started = time.monotonic()
                 body = exporter.gzipped().body
                 scrapes.append(time.monotonic() - started)
