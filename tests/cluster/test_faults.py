@@ -225,7 +225,8 @@ def test_a_cache_that_has_not_caught_up_after_an_outage_is_not_believed(plane, p
     del proxy.faults[0]
     for exporter in (watching, latecomer):
         follow(exporter, lambda scrape, _: scrape.up)
-    assert [seen.query.get("limit") for seen in proxy.seen("list")].count("500") >= 2
+    limits = [seen.query.get("limit", "whole") for seen in proxy.seen("list")[1:]]
+    assert sorted(limits) == ["500", "500", "whole", "whole"]  # Each asks the cache, and then etcd.
     assert [exporter.scrape().requests()["n"]["cpu"] for exporter in (watching, latecomer)] == [AFTER] * 2
 
 
